@@ -1,0 +1,44 @@
+package adapters
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrorKind says what is certain about a failed call.
+type ErrorKind uint8
+
+// The kinds of failure. An error that is no *Error counts as Unknown.
+const (
+	Unknown ErrorKind = iota // it may have taken effect: a time-out, a reset, a 5xx, an unreadable reply
+	Retry                    // it certainly did not, and is worth repeating
+	Refused                  // it certainly did not, and would fail again
+)
+
+// Error is a classified failure. It is logged and shown to operators, so it
+// wraps nothing and holds no token, URL, channel ID or message text.
+type Error struct {
+	Kind       ErrorKind
+	Code       string        // a short cause, such as is_archived
+	Remedy     string        // what a person can do about it, if anything
+	RetryAfter time.Duration // where the platform says
+}
+
+func (e *Error) Error() string {
+	if e.Remedy == "" {
+		return e.Code
+	}
+	return e.Code + ": " + e.Remedy
+}
+
+// ErrTooLarge is Download's error for a file over the limit.
+var ErrTooLarge = errors.New("the file is too large")
+
+// Classify returns the *Error in err's chain, or an Unknown one that says
+// nothing of err. Errors from a client of [NewHTTPClient] have one in theirs.
+func Classify(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	return &Error{Kind: Unknown, Code: "no_usable_reply"}
+}

@@ -1,0 +1,54 @@
+package discipline
+
+// Readers is what a platform says about who can read a channel.
+type Readers struct {
+	Exposed bool     // shared, about to be, or open to people the desk cannot list
+	Direct  bool     // a one-to-one DM
+	Members []Author // where listed; the agent may be among them
+}
+
+// Confirms reports whether the platform's facts leave the policy's claim
+// standing that a channel is internal, or an operator's DM.
+func (p *Policy) Confirms(channel ID, r Readers) bool {
+	claimed := p.Channels[channel].Audience
+	if !channel.Valid() || !claimed.Trusted() || r.Exposed {
+		return false
+	}
+	operators, others := 0, 0
+	for _, member := range r.Members {
+		switch {
+		case member.Side == SideOutside:
+			return false
+		case p.IsOperator(member):
+			operators++
+		case member.Kind != AuthorAgent:
+			others++
+		}
+	}
+	return claimed == Internal || r.Direct && operators == 1 && others == 0
+}
+
+// Place is the policy as it applies to one conversation now.
+type Place struct {
+	Channel      // with the true audience, and without options that have lapsed
+	Listed  bool // the policy names it
+	Open    bool // listed, or opened by the access policy
+}
+
+// Place resolves a conversation. Verified says that Confirms held for it;
+// peer is the other person in a DM.
+func (p *Policy) Place(channel ID, room Room, peer ID, verified bool) Place {
+	if !channel.Valid() {
+		return Place{Channel: Channel{Audience: External}}
+	}
+	c, listed := p.Channels[channel]
+	if !verified || !c.Audience.Trusted() {
+		c.Audience = External
+		c.OperatorRequests, c.NeverSilent, c.Progress = false, false, false
+	}
+	if room == RoomDirect && c.Counterparty == "" && c.Audience == External {
+		c.Counterparty = p.Contacts[peer]
+	}
+	open := listed || room == RoomDirect && p.OpenDirect || room != RoomDirect && p.OpenChannels
+	return Place{Channel: c, Listed: listed, Open: open}
+}

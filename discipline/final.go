@@ -1,0 +1,154 @@
+package discipline
+
+import "time"
+
+// Class is the kind of output. Counterparties get only answers and the fixed error.
+type Class string
+
+// The output classes.
+const (
+	ClassAnswer   Class = "answer"
+	ClassError    Class = "error"
+	ClassAck      Class = "ack"
+	ClassProgress Class = "progress"
+	ClassCard     Class = "card"
+	ClassNotice   Class = "notice"
+)
+
+// Basis is the kind of authority behind a send.
+type Basis string
+
+// The bases.
+const (
+	ByRequest  Basis = "request"  // someone asked
+	ByApproval Basis = "approval" // an operator approved this revision
+	ByOperator Basis = "operator" // an operator wrote the text
+	ByGrant    Basis = "grant"    // a schedule, a tool or a dispatcher
+	ByDesk     Basis = "desk"     // the runtime, speaking to its operators
+)
+
+// Send is a message as it was queued.
+type Send struct {
+	To    Destination `json:"to"`
+	Room  Room        `json:"room,omitempty"`
+	Peer  ID          `json:"peer,omitzero"` // the asker
+	Class Class       `json:"class"`
+
+	// The text was written and checked for this audience and counterparty.
+	Audience     Audience `json:"audience"`
+	Counterparty string   `json:"counterparty,omitempty"`
+
+	Basis    Basis  `json:"basis"`
+	Operator ID     `json:"operator,omitzero"` // who approved or wrote it
+	Grant    string `json:"grant,omitempty"`
+
+	Expires time.Time `json:"expires"`
+}
+
+// Verification is the result of looking up who can read a place.
+type Verification uint8
+
+// The results.
+const (
+	Unchecked    Verification = iota // not looked up, too long ago, or the look-up failed
+	Confirmed                        // Confirms held
+	Contradicted                     // it did not
+)
+
+// State is the world just before an attempt.
+type State struct {
+	Now      time.Time
+	Audience Verification
+
+	Stopped, Withdrawn bool // of the request
+	Approved           bool // the revision is the one that its draft's approval names
+	Overtaken          bool // a person has written since the draft's conversation was read
+	CatchingUp         bool // a stop may lie in history that has not been replayed
+	Held               bool
+	FactsChanged       bool
+	Blocked            Reason // the block rule that the text breaks, whole or as rendered
+}
+
+// Ruling is the final check's result.
+type Ruling uint8
+
+// The rulings.
+const (
+	Suppress Ruling = iota
+	Wait
+	Proceed
+)
+
+// Final is the last check before every attempt to send.
+func (p *Policy) Final(s Send, now State) (Ruling, Reason) {
+	if why := p.authority(s, now); why != "" {
+		return Suppress, why
+	}
+	if !now.Now.Before(s.Expires) {
+		return Suppress, ReasonExpired
+	}
+	if ruling, why := p.audience(s, now); ruling != Proceed {
+		return ruling, why
+	}
+	external, tier := !s.Audience.Trusted(), p.TierOf(s.Counterparty)
+	switch {
+	case now.Blocked != "":
+		return Suppress, now.Blocked
+	case now.FactsChanged:
+		return Suppress, ReasonFactsChanged
+	case now.Overtaken:
+		return Suppress, ReasonOvertaken
+	case external && tier == TierFrozen:
+		return Suppress, ReasonFrozen
+	case external && tier == TierDraftOnly && s.Basis != ByApproval && s.Basis != ByOperator:
+		return Suppress, ReasonDraftOnly
+	case external && now.Held:
+		return Wait, ReasonHeld
+	case now.CatchingUp:
+		return Wait, ReasonCatchingUp
+	}
+	return Proceed, ""
+}
+
+func (p *Policy) authority(s Send, now State) Reason {
+	switch {
+	case !s.To.Valid():
+		return ReasonMalformedTarget
+	case now.Withdrawn:
+		return ReasonWithdrawn
+	case now.Stopped:
+		return ReasonStopped
+	}
+	if s.Grant != "" || s.Basis == ByGrant {
+		if why := p.CheckGrant(s.Grant, s.To, now.Now); why != "" {
+			return why
+		}
+	}
+	switch {
+	case s.Basis == ByRequest, s.Basis == ByGrant,
+		s.Basis == ByOperator && p.Operators[s.Operator],
+		s.Basis == ByApproval && p.Operators[s.Operator] && now.Approved,
+		s.Basis == ByDesk && s.Audience.Trusted():
+		return ""
+	}
+	return ReasonNoAuthority
+}
+
+func (p *Policy) audience(s Send, now State) (Ruling, Reason) {
+	place := p.Place(s.To.Channel, s.Room, s.Peer, s.Audience.Trusted() && now.Audience == Confirmed)
+	// A grant or an operator's own word reaches an unlisted place, as an external one.
+	if why := place.access(s.Room); why == ReasonChannelMuted || why != "" && s.Grant == "" && s.Basis != ByOperator && s.Basis != ByDesk {
+		return Suppress, why
+	}
+	switch {
+	case !s.Audience.Trusted() && (s.Class != ClassAnswer && s.Class != ClassError || place.Counterparty != s.Counterparty):
+		return Suppress, ReasonAudienceChanged
+	case !s.Audience.Trusted():
+		return Proceed, ""
+	case place.Audience.Trusted() && (s.Class != ClassProgress || place.Progress):
+		return Proceed, ""
+	case s.Basis == ByDesk, now.Audience == Unchecked && p.Channels[s.To.Channel].Audience.Trusted():
+		return Wait, ReasonUnverified // a card keeps until operators have a safe place again
+	}
+	return Suppress, ReasonAudienceChanged
+}

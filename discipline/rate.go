@@ -1,0 +1,38 @@
+package discipline
+
+import "time"
+
+// RateWindow is the span, in message time, over which Usage.Recent is counted.
+const RateWindow = time.Minute
+
+const (
+	maxRecent  = 20
+	maxWaiting = 200
+)
+
+// Usage counts the requests that were admitted before this one.
+type Usage struct {
+	Recent  int // by this author in this channel, within RateWindow
+	Waiting int // in this channel, and not yet finished
+	Today   int // by this counterparty, on its own calendar day
+	Turns   int // under this bot's grant
+}
+
+// Limits gives the usage at which a request is muted. A zero field is no limit.
+func (p *Policy) Limits(counterparty string, grant Grant) Usage {
+	return Usage{Recent: maxRecent, Waiting: maxWaiting, Today: p.Counterparties[counterparty].DailyBudget, Turns: grant.Turns}
+}
+
+// Rate says which limit a request is over, or nothing.
+func Rate(used, limits Usage) Reason {
+	over := func(used, limit int) bool { return limit > 0 && used >= limit }
+	switch {
+	case over(used.Turns, limits.Turns):
+		return ReasonTurnLimit
+	case over(used.Recent, limits.Recent), over(used.Waiting, limits.Waiting):
+		return ReasonRateLimited
+	case over(used.Today, limits.Today):
+		return ReasonOverBudget
+	}
+	return ""
+}

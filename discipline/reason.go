@@ -1,0 +1,133 @@
+package discipline
+
+// Reason is a stable code for why the desk did or did not speak. The content
+// check has codes of its own, of the same type.
+type Reason string
+
+// Why a message was muted or made to wait.
+const (
+	ReasonMalformedTarget Reason = "malformed_target"
+	ReasonOwnPost         Reason = "own_post"
+	ReasonSystemNotice    Reason = "system_notice"
+	ReasonEdited          Reason = "edited"
+	ReasonUnknownChannel  Reason = "unknown_channel"
+	ReasonDirectClosed    Reason = "direct_messages_closed"
+	ReasonChannelMuted    Reason = "channel_muted"
+	ReasonToAnother       Reason = "addressed_to_another"
+	ReasonFilesOnly       Reason = "files_only"
+	ReasonNotAsked        Reason = "not_asked"
+	ReasonNotOperator     Reason = "not_operator"
+	ReasonNotInternal     Reason = "not_internal"
+	ReasonBurst           Reason = "burst"
+	ReasonRateLimited     Reason = "rate_limited"
+	ReasonOverBudget      Reason = "over_budget"
+	ReasonTurnLimit       Reason = "turn_limit"
+	ReasonTooLong         Reason = "too_long"
+)
+
+// Why a message counts as a request.
+const (
+	ReasonMention         Reason = "mention"
+	ReasonCommand         Reason = "command"
+	ReasonDirectReply     Reason = "direct_reply"
+	ReasonDirectMessage   Reason = "direct_message"
+	ReasonOpenQuestion    Reason = "open_question"
+	ReasonOperatorMessage Reason = "operator_message"
+)
+
+// Why a grant does not serve.
+const (
+	ReasonNoGrant       Reason = "no_grant"
+	ReasonGrantExpired  Reason = "grant_expired"
+	ReasonGrantMismatch Reason = "grant_mismatch"
+)
+
+// Why the final check held a message back.
+const (
+	ReasonNoAuthority     Reason = "no_authority"
+	ReasonStopped         Reason = "stopped"
+	ReasonWithdrawn       Reason = "withdrawn"
+	ReasonExpired         Reason = "expired"
+	ReasonUnverified      Reason = "audience_unverified"
+	ReasonAudienceChanged Reason = "audience_changed"
+	ReasonHeld            Reason = "held"
+	ReasonFrozen          Reason = "tier_frozen"
+	ReasonDraftOnly       Reason = "tier_draft_only"
+	ReasonFactsChanged    Reason = "facts_changed"
+	ReasonOvertaken       Reason = "overtaken"
+	ReasonCatchingUp      Reason = "catching_up"
+)
+
+// How a run or a send ended.
+const (
+	ReasonAnswered        Reason = "answered"
+	ReasonSilent          Reason = "model_silent"
+	ReasonHandoff         Reason = "handoff"
+	ReasonModelError      Reason = "model_error"
+	ReasonReceipt         Reason = "receipt"
+	ReasonReconciled      Reason = "reconciled"
+	ReasonRetry           Reason = "retry"
+	ReasonRefused         Reason = "refused"
+	ReasonDeliveryUnknown Reason = "delivery_unknown"
+	ReasonClosed          Reason = "closed"
+	ReasonEarlierPart     Reason = "earlier_part_unsent"
+)
+
+var explanations = map[Reason]string{
+	ReasonMalformedTarget: "The channel, thread, author or message had no complete identity.",
+	ReasonOwnPost:         "The desk wrote it.",
+	ReasonSystemNotice:    "It is a system notice or a link preview.",
+	ReasonEdited:          "It is an edit, and edits start nothing.",
+	ReasonUnknownChannel:  "The channel is not listed, and unlisted channels are closed.",
+	ReasonDirectClosed:    "Direct messages are closed.",
+	ReasonChannelMuted:    "The channel is muted in the configuration.",
+	ReasonToAnother:       "It is addressed to another person.",
+	ReasonFilesOnly:       "Files alone ask for nothing in a group.",
+	ReasonNotAsked:        "It does not mention the desk or reply to it.",
+	ReasonNotOperator:     "It is an operator's command, and its author is no operator.",
+	ReasonNotInternal:     "It is an operator's command, outside a verified internal place.",
+	ReasonBurst:           "It waits for its author to finish sending files.",
+	ReasonRateLimited:     "Too many requests came from this author or channel.",
+	ReasonOverBudget:      "The counterparty's daily model budget is spent.",
+	ReasonTurnLimit:       "The bot has used all the turns of its grant.",
+	ReasonTooLong:         "The text is longer than the desk accepts.",
+
+	ReasonMention:         "It mentions the desk.",
+	ReasonCommand:         "It is a command addressed to the desk.",
+	ReasonDirectReply:     "It replies directly to the desk.",
+	ReasonDirectMessage:   "It is a one-to-one message to the desk.",
+	ReasonOpenQuestion:    "It is a question to nobody, and this channel has those answered.",
+	ReasonOperatorMessage: "An operator wrote it, and in this channel that is a request.",
+
+	ReasonNoGrant:       "A bot, schedule, tool or dispatcher acted without a grant.",
+	ReasonGrantExpired:  "The grant has expired.",
+	ReasonGrantMismatch: "The grant is for another destination.",
+
+	ReasonNoAuthority:     "No request, approval or grant stands behind it.",
+	ReasonStopped:         "The asker or an operator said stop.",
+	ReasonWithdrawn:       "The request was deleted.",
+	ReasonExpired:         "It waited too long.",
+	ReasonUnverified:      "It is internal content, and the place cannot be verified as internal.",
+	ReasonAudienceChanged: "The place has another audience or counterparty than it was written for.",
+	ReasonHeld:            "A hold is in force.",
+	ReasonFrozen:          "The tier is frozen, so nothing goes out.",
+	ReasonDraftOnly:       "The tier is draft_only, so everything needs approval.",
+	ReasonFactsChanged:    "A fact that it cites has changed, expired or been removed.",
+	ReasonOvertaken:       "Someone wrote in the conversation after the draft was made.",
+	ReasonCatchingUp:      "It waits until the desk has read what it missed in this channel.",
+
+	ReasonAnswered:        "The answer passed the content check.",
+	ReasonSilent:          "The model found that no reply was needed.",
+	ReasonHandoff:         "It needs a person, and operators got a card.",
+	ReasonModelError:      "The model gave no usable answer.",
+	ReasonReceipt:         "The platform confirmed the post.",
+	ReasonReconciled:      "The confirmation was lost, and the post was then found on the platform.",
+	ReasonRetry:           "The platform did not take it, and it will be tried again.",
+	ReasonRefused:         "The platform refused it.",
+	ReasonDeliveryUnknown: "It is not known whether the platform posted it.",
+	ReasonClosed:          "An operator closed it without resending.",
+	ReasonEarlierPart:     "An earlier part of the same message did not go out.",
+}
+
+// Explain gives a reason of this package in plain words, and nothing for any other.
+func (r Reason) Explain() string { return explanations[r] }

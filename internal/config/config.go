@@ -1,0 +1,90 @@
+// Package config reads and checks parley.yaml.
+package config
+
+import (
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+)
+
+// Config is a checked configuration, with its defaults filled in.
+type Config struct {
+	Database    db.Options // database_url, data_dir
+	Listen      string
+	Model       Model
+	Connections []Connection
+	// Secrets are the values that no message may hold: tokens, keys, the database's password.
+	Secrets []string
+	Rules   *Rules
+}
+
+// Connection is one entry of connections.
+type Connection struct {
+	Platform adapters.Platform
+	Settings map[string]string
+}
+
+// Model is an OpenAI-compatible server.
+type Model struct {
+	BaseURL, APIKey, Name string
+	Timeout               time.Duration // of one call
+	MaxTokens             int           // 0 leaves it to the server
+	LegacyMaxTokens       bool          // max_tokens_field: max_tokens, not max_completion_tokens
+	RecordTokens          int           // how much of the record a prompt holds
+	Images                bool
+	Reviewer              *Model // nil: none
+}
+
+// Rules is the part that SIGHUP reloads and that replicas share through Postgres,
+// as JSON. It holds no secret.
+type Rules struct {
+	discipline.Policy
+
+	Approvals     discipline.ID            `json:"approvals,omitzero"`
+	OperatorNames map[discipline.ID]string `json:"operator_names,omitempty"`
+	Language      string                   `json:"language"` // the operators'
+	Timezone      string                   `json:"timezone"` // the operators', and the default for counterparties
+
+	Settle    time.Duration `json:"settle"`     // delivery.settle
+	SendLife  time.Duration `json:"send_life"`  // delivery.expire
+	CatchUp   time.Duration `json:"catch_up"`   // 0 replays nothing
+	Retention time.Duration `json:"retention"`  // of stored text
+	ReplyHint bool          `json:"reply_hint"` // its wording is in Sentences
+
+	Sentences   map[string]Sentences  `json:"sentences"` // by language; "en" is always complete
+	Calendar    Calendar              `json:"calendar"`
+	Schedules   map[string]Schedule   `json:"schedules,omitempty"`   // by their grants' IDs
+	Dispatchers map[string]Dispatcher `json:"dispatchers,omitempty"` // by name
+}
+
+// Sentences are the fixed things that the desk says, in one language.
+type Sentences struct {
+	Error string `json:"error"`
+	Ack   string `json:"ack"`
+	Hint  string `json:"hint"` // {mention} stands for the way to address the desk
+}
+
+// Calendar counts the operators' working days.
+type Calendar struct {
+	RemindAfter int            `json:"remind_after"` // drafts.remind_after, in working days; 0 is never
+	ExpireAfter int            `json:"expire_after"` // drafts.expire_after
+	WorkingDays []time.Weekday `json:"working_days"`
+	Holidays    []string       `json:"holidays,omitempty"` // as 2006-01-02
+}
+
+// Schedule is what a schedule's grant sends, and when. It has exactly one of
+// Text, Prompt and Waiting.
+type Schedule struct {
+	Cron     string `json:"cron"` // five fields
+	Timezone string `json:"timezone"`
+	Text     string `json:"text,omitempty"`    // the operator's own words
+	Prompt   string `json:"prompt,omitempty"`  // an instruction to the model
+	Waiting  bool   `json:"waiting,omitempty"` // the list of who is waiting; internal only
+}
+
+// Dispatcher is a client of the delivery API. Each of its destinations is a grant.
+type Dispatcher struct {
+	TokenSHA256 string `json:"token_sha256"` // in hex
+}
