@@ -1,0 +1,87 @@
+package pgtest
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/parleydesk/parley/internal/cluster"
+)
+
+// Server is a cluster of one test's own, with Postgres' default durability.
+// Its methods may be called from any goroutine.
+type Server struct {
+	t       testing.TB
+	cluster *cluster.Cluster
+}
+
+// Own starts a server with a migrated database. It is removed when the test ends.
+func Own(t testing.TB) *Server {
+	t.Helper()
+	c, remove, err := throwaway("max_connections=200")
+	must(t, err)
+	s := &Server{t, c}
+	t.Cleanup(func() {
+		s.Crash()
+		s.check(c.Close())
+		s.check(remove())
+	})
+	must(t, migrate(s.URL()))
+	return s
+}
+
+// URL stays the same across restarts.
+func (s *Server) URL() string { return s.cluster.URL("postgres") }
+
+// Stop shuts the server down cleanly, ending every session.
+func (s *Server) Stop() { s.check(s.cluster.Stop(syscall.SIGINT)) }
+
+// Crash ends the server with no checkpoint, so that Start must recover it.
+func (s *Server) Crash() { s.check(s.cluster.Stop(syscall.SIGQUIT)) }
+
+// Start returns once the server accepts connections again.
+func (s *Server) Start() { s.check(s.cluster.Start(context.Background())) }
+
+func (s *Server) check(err error) {
+	if err != nil {
+		s.t.Error("pgtest:", err)
+	}
+}
+
+// The janitor waits for the end of its input, which comes however the test process ends.
+const janitor = `read -r _
+if read -r pid < "$1/data/postmaster.pid" && kill -QUIT "$pid"; then
+	for _ in 1 2 3 4 5 6 7 8 9 10; do [ -e "$1/data/postmaster.pid" ] && sleep 1; done
+fi
+rm -rf "$1" || { sleep 5; rm -rf "$1"; }`
+
+var lifelines sync.Map // by folder; keeps each janitor's input from being collected and closed
+
+// throwaway starts a cluster that is stopped and deleted by remove, or else when the process ends.
+func throwaway(settings ...string) (c *cluster.Cluster, remove func() error, err error) {
+	dir, err := os.MkdirTemp("", "parley-pg-")
+	if err != nil {
+		return nil, nil, err
+	}
+	cmd := exec.Command("/bin/sh", "-c", janitor, "janitor", dir)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var lifeline io.Closer
+	if lifeline, err = cmd.StdinPipe(); err != nil {
+		return nil, nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, nil, err
+	}
+	lifelines.Store(dir, lifeline)
+	remove = func() error {
+		lifelines.Delete(dir)
+		lifeline.Close()
+		return cmd.Wait()
+	}
+	c, err = cluster.Open(context.Background(), cluster.Options{Dir: dir, Settings: settings, Throwaway: true, Unsupervised: true})
+	return c, remove, err
+}

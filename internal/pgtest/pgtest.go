@@ -1,0 +1,94 @@
+// Package pgtest gives tests real Postgres. It needs no TestMain, and never skips.
+package pgtest
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/internal/cluster"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/store"
+)
+
+const template = "template_parley"
+
+var databases atomic.Int64
+
+// shared is the process's cluster. It has no goroutine and no idle connection for a leak check to find.
+var shared = sync.OnceValues(func() (*cluster.Cluster, error) {
+	c, _, err := throwaway("max_connections=500", "fsync=off", "full_page_writes=off")
+	if err != nil {
+		return nil, err
+	}
+	if err := admin(c, "CREATE DATABASE "+template); err != nil {
+		return nil, err
+	}
+	return c, migrate(c.URL(template))
+})
+
+// URL names a fresh, migrated database, which is dropped when the test ends.
+// Its commits are not flushed to disk: measure speed on [Own].
+func URL(t testing.TB) string {
+	t.Helper()
+	return create(t, template)
+}
+
+// EmptyURL is like [URL], but the database has no schema.
+func EmptyURL(t testing.TB) string {
+	t.Helper()
+	return create(t, "template0")
+}
+
+// Open opens a fresh, migrated database, which is closed when the test ends.
+func Open(t testing.TB) *db.DB {
+	t.Helper()
+	database, err := store.Open(context.Background(), db.Options{URL: URL(t)})
+	must(t, err)
+	t.Cleanup(func() { must(t, database.Close()) })
+	return database
+}
+
+func create(t testing.TB, from string) string {
+	t.Helper()
+	c, err := shared()
+	must(t, err)
+	name := fmt.Sprint("test_", databases.Add(1))
+	must(t, admin(c, "CREATE DATABASE "+name+" TEMPLATE "+from))
+	t.Cleanup(func() {
+		if err := admin(c, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+			t.Log("pgtest:", err) // it goes with the cluster
+		}
+	})
+	return c.URL(name)
+}
+
+func admin(c *cluster.Cluster, statement string) error {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, c.URL("postgres"))
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statement)
+	return err
+}
+
+func migrate(url string) error {
+	database, err := store.Open(context.Background(), db.Options{URL: url})
+	if err != nil {
+		return err
+	}
+	return database.Close()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal("pgtest:", err)
+	}
+}
