@@ -18,6 +18,8 @@ type Config struct {
 	// Secrets are the values that no message may hold: tokens, keys, the database's password.
 	Secrets []string
 	Rules   *Rules
+	// Warnings are about what is allowed but probably not meant, each with file and line.
+	Warnings []string
 }
 
 // Connection is one entry of connections.
