@@ -1,0 +1,12 @@
+// Parley is a desk for the chat channels that a team shares with its suppliers.
+package main
+
+import (
+	"os"
+
+	"github.com/parleydesk/parley/bot/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(cli.Options{}))
+}
