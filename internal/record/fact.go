@@ -1,0 +1,115 @@
+// Package record keeps the facts that the desk answers from.
+package record
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// Everyone is the counterparty of a fact that concerns them all.
+	Everyone = "*"
+	// OperatorSource is the source of what operators add one fact at a time.
+	OperatorSource = "operator"
+
+	maxName = 200   // characters in an ID or a source
+	maxText = 4_000 // characters
+)
+
+// Kinds lists the kinds of fact.
+var Kinds = []string{"schedule", "logistics", "fact", "spec", "price", "contract", "legal"}
+
+// Fact is one statement on record.
+type Fact struct {
+	Rev                          int64 // new whenever the fact changes, and never reused
+	ID, Counterparty, Kind, Text string
+	Share, Verified              bool
+	ValidUntil                   time.Time // the last day that it holds, as midnight UTC; zero for none
+	Source                       string
+}
+
+// Invalid is an error in what an operator gave, worded for them. It may quote
+// their input, so it is not for logs.
+type Invalid struct{ Message string }
+
+func (e *Invalid) Error() string { return e.Message }
+
+// Invalidf makes an *Invalid.
+func Invalidf(format string, args ...any) error { return &Invalid{fmt.Sprintf(format, args...)} }
+
+// ErrSuperseded refuses a command that is older than the last change to its fact.
+var ErrSuperseded = errors.New("the fact was changed after this command was given")
+
+// Check tidies a fact for storing, or says what is wrong with it in an *Invalid.
+// Whether its counterparty is configured is for ResolveCounterparty to say.
+func Check(f Fact) (Fact, error) {
+	f.ID, f.Kind = strings.TrimSpace(f.ID), strings.ToLower(strings.TrimSpace(f.Kind))
+	f.Text = strings.TrimSpace(lineEnds.Replace(f.Text))
+	if !f.ValidUntil.IsZero() {
+		year, month, day := f.ValidUntil.Date()
+		f.ValidUntil = time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	}
+	if err := checkName("id", f.ID); err != nil {
+		return f, err
+	}
+	if err := checkName("counterparty", f.Counterparty); err != nil {
+		return f, err
+	}
+	switch length := utf8.RuneCountInString(f.Text); {
+	case !slices.Contains(Kinds, f.Kind):
+		return f, Invalidf("%.40q is not a kind: use one of %s", f.Kind, strings.Join(Kinds, ", "))
+	case length == 0:
+		return f, Invalidf("the text is empty: write the fact as a sentence")
+	case length > maxText:
+		return f, Invalidf("the text has %d characters, and the limit is %d: split it into several facts", length, maxText)
+	case unreadable(f.Text, "\n\t"):
+		return f, Invalidf("the text holds a control or undecodable character: retype it")
+	}
+	return f, checkName("source", f.Source)
+}
+
+// Spreadsheets break a line in a cell with any of these.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n")
+
+func checkName(what, name string) error {
+	switch {
+	case name == "":
+		return Invalidf("the %s is empty: give one", what)
+	case utf8.RuneCountInString(name) > maxName:
+		return Invalidf("the %s is longer than %d characters: shorten it", what, maxName)
+	case unreadable(name, ""):
+		return Invalidf("the %s %q holds a line break or a control character: retype it", what, name)
+	}
+	return nil
+}
+
+func unreadable(s, allowed string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool {
+		return r == utf8.RuneError || unicode.IsControl(r) && !strings.ContainsRune(allowed, r)
+	})
+}
+
+// says reports whether two facts differ in nothing but revision and source.
+func (f Fact) says(g Fact) bool {
+	return f.ID == g.ID && f.Counterparty == g.Counterparty && f.Kind == g.Kind && f.Text == g.Text &&
+		f.Share == g.Share && f.Verified == g.Verified && f.ValidUntil.Equal(g.ValidUntil)
+}
+
+// tokens estimates the fact's share of a prompt: a token for four ASCII
+// characters or one of any other, and some for the JSON around it.
+func (f Fact) tokens() int {
+	quarters := len(f.ID)
+	for _, r := range f.Text {
+		if quarters++; r >= utf8.RuneSelf {
+			quarters += 3
+		}
+	}
+	return factOverhead + quarters/4
+}
+
+const factOverhead = 12

@@ -1,0 +1,92 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parleydesk/parley/internal/config"
+)
+
+// ResolveCounterparty finds a counterparty by its ID or one of its names, whatever
+// the case, width, spacing, punctuation or legal form. It is false if several match.
+// "*" resolves to itself.
+func ResolveCounterparty(rules *config.Rules, nameOrID string) (id string, ok bool) {
+	if _, exact := rules.Counterparties[nameOrID]; exact {
+		return nameOrID, true
+	}
+	if ids := NewDirectory(rules).Match(nameOrID); len(ids) == 1 {
+		return ids[0], true
+	}
+	return "", false
+}
+
+// Directory resolves many names against one policy.
+type Directory struct {
+	rules *config.Rules
+	full  map[string][]string // IDs, by a name's letters and digits
+	bare  map[string][]string // the same, without a legal form
+	plain map[string][]string // those of full that have no legal form
+}
+
+// NewDirectory indexes the counterparties.
+func NewDirectory(rules *config.Rules) *Directory {
+	d := &Directory{rules, map[string][]string{}, map[string][]string{}, map[string][]string{}}
+	for id, counterparty := range rules.Counterparties {
+		for _, name := range append([]string{id}, counterparty.Names...) {
+			full, bare := nameKeys(name)
+			d.full[full], d.bare[bare] = append(d.full[full], id), append(d.bare[bare], id)
+			if full == bare {
+				d.plain[bare] = append(d.plain[bare], id)
+			}
+		}
+	}
+	return d
+}
+
+// Match gives the IDs that a name could mean. A legal form may be left off or added,
+// but not exchanged: a GmbH and an Inc of one name are two companies.
+func (d *Directory) Match(name string) []string {
+	name = strings.TrimSpace(name)
+	if _, exact := d.rules.Counterparties[name]; exact {
+		return []string{name}
+	}
+	if fold(name) == Everyone {
+		return []string{Everyone}
+	}
+	full, bare := nameKeys(name)
+	ids := d.full[full]
+	switch {
+	case full == "":
+		return nil
+	case len(ids) > 0:
+	case full == bare:
+		ids = d.bare[bare]
+	case len(d.bare[bare]) == len(d.plain[bare]):
+		ids = d.plain[bare]
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+var (
+	spellings = strings.NewReplacer("&", " and ", ".", "", "(株)", " 株式会社 ", "(有)", " 有限会社 ",
+		"株式会社", " 株式会社 ", "有限会社", " 有限会社 ", "合同会社", " 合同会社 ")
+	shortForms = map[string]string{"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
+	legalForms = strings.Fields("ltd inc corp co llc llp plc gmbh ag kg sa sas srl spa bv nv ab oy pty pte kk 株式会社 有限会社 合同会社")
+)
+
+func nameKeys(name string) (full, bare string) {
+	words := strings.FieldsFunc(spellings.Replace(fold(name)), func(r rune) bool { return scriptOf(r) == gap })
+	for i, word := range words {
+		if short, ok := shortForms[word]; ok {
+			words[i] = short
+		}
+	}
+	full = strings.Join(words, "")
+	for len(words) > 1 && slices.Contains(legalForms, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	if len(words) > 1 && strings.HasSuffix(words[0], "会社") {
+		words = words[1:]
+	}
+	return full, strings.Join(words, "")
+}

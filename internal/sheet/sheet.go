@@ -1,0 +1,2 @@
+// Package sheet reads CSV and XLSX files into rows, and writes CSV whose cells stay text.
+package sheet
