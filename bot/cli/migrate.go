@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parleydesk/parley/internal/config"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/store"
+)
+
+func init() { register((*app).migrateCommand) }
+
+func (a *app) migrateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "migrate",
+		Short: "Bring the database's schema up to date",
+		Long: "Bring the database's schema up to date. Other commands do so as they start;\n" +
+			"this one lets an upgrade do it as a step of its own.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withDB(cmd, func(*config.Config, *db.DB) error {
+				_, err := fmt.Fprintln(cmd.OutOrStdout(), "The database is up to date.")
+				return err
+			})
+		},
+	}
+}
+
+// withDB runs f with the configuration and its database, migrated.
+func (a *app) withDB(cmd *cobra.Command, f func(*config.Config, *db.DB) error) error {
+	cfg, err := a.load()
+	if err != nil {
+		return err
+	}
+	return usingDB(cmd, cfg.Database, func(database *db.DB) error { return f(cfg, database) })
+}
+
+func usingDB(cmd *cobra.Command, options db.Options, f func(*db.DB) error) (err error) {
+	database, err := store.Open(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, database.Close()) }()
+	return f(database)
+}
