@@ -1,0 +1,163 @@
+// Package modelfake is a scripted OpenAI-compatible server on loopback, for tests.
+package modelfake
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+)
+
+// The kinds of call.
+const (
+	Answer    = "answer"
+	Review    = "review"
+	Translate = "translate"
+)
+
+// Reply scripts one response.
+type Reply struct {
+	Action string // reply unless set
+	// Text is an answer's text; a review's objection, without which it passes; or
+	// a translation, by default "[language] text".
+	Text          string
+	Facts, Topics []string
+
+	Raw             string          // the whole content, or with Status the error's message
+	Reasoning       string          // sent as reasoning_content
+	Refusal         string          // sent as refusal
+	Finish          string          // the finish reason; stop unless set
+	Status          int             // an HTTP error
+	RetryAfter      string          // its header
+	Tool, Arguments string          // a tool call, in place of content
+	Wait            <-chan struct{} // blocks the response until closed, or the request ends
+
+	// A stream stops once its content holds PauseAfter, until Resume is closed.
+	PauseAfter string
+	Resume     <-chan struct{}
+	Cut        bool // a stream ends before its finish reason; any other response is dropped
+}
+
+// Call is a request that the server received.
+type Call struct {
+	Kind         string // Answer, Review or Translate
+	System, User string // the messages; User is JSON
+	Request      string // from User: the request, the reply to review, or the text to translate
+	Images       int
+	Tools        []string // the names on offer
+	ToolResults  []string
+	Format       string // json_schema, json_object or empty
+	Stream       bool
+
+	language string
+}
+
+// Server answers with silence until it is scripted. Reviews pass and translations work.
+type Server struct {
+	URL string // ends in /v1
+
+	closing chan struct{}
+	mu      sync.Mutex
+	scripts map[string][]Reply
+	respond func(Call) Reply
+	calls   []Call
+}
+
+// New starts a server that stops when the test ends.
+func New(t testing.TB) *Server {
+	s := &Server{closing: make(chan struct{}), scripts: map[string][]Reply{Answer: {{Action: "silent"}}}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", s.serve)
+	server := httptest.NewServer(mux)
+	s.URL = server.URL + "/v1"
+	t.Cleanup(func() {
+		close(s.closing)
+		server.Close()
+	})
+	return s
+}
+
+// Script sets the next answers, in order. The last repeats.
+func (s *Server) Script(replies ...Reply) { s.script(Answer, replies) }
+
+// ScriptReviews is Script for reviews.
+func (s *Server) ScriptReviews(replies ...Reply) { s.script(Review, replies) }
+
+// ScriptTranslations is Script for translations.
+func (s *Server) ScriptTranslations(replies ...Reply) { s.script(Translate, replies) }
+
+func (s *Server) script(kind string, replies []Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.scripts[kind], s.respond = slices.Clone(replies), nil
+}
+
+// Respond decides calls of every kind, concurrently, until the next script is set.
+func (s *Server) Respond(respond func(Call) Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.respond = respond
+}
+
+// Calls returns the calls of every kind so far, including those still waiting.
+func (s *Server) Calls() []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.calls)
+}
+
+func (s *Server) next(call Call) (reply Reply) {
+	s.mu.Lock()
+	s.calls = append(s.calls, call)
+	respond := s.respond
+	if script := s.scripts[call.Kind]; respond == nil && len(script) > 0 {
+		reply = script[0]
+		s.scripts[call.Kind] = script[min(1, len(script)-1):]
+	}
+	s.mu.Unlock()
+	if respond != nil {
+		return respond(call)
+	}
+	return reply
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	call, err := readCall(r.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	reply := s.next(call)
+	s.await(r, reply.Wait)
+	w.Header().Set("Content-Type", "application/json")
+	switch {
+	case reply.Status != 0:
+		if reply.RetryAfter != "" {
+			w.Header().Set("Retry-After", reply.RetryAfter)
+		}
+		w.WriteHeader(reply.Status)
+		_ = json.NewEncoder(w).Encode(map[string]map[string]string{"error": {"message": reply.Raw}})
+	case call.Stream:
+		reply.stream(w, call, func() { s.await(r, reply.Resume) })
+	case reply.Cut:
+		panic(http.ErrAbortHandler)
+	default:
+		reply.whole(w, call)
+	}
+}
+
+// await drops the connection if the request or the test ends first.
+func (s *Server) await(r *http.Request, gate <-chan struct{}) {
+	if gate == nil {
+		return
+	}
+	select {
+	case <-gate:
+		return
+	case <-r.Context().Done():
+	case <-s.closing:
+	}
+	panic(http.ErrAbortHandler)
+}

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"net/http"
+	"strings"
+)
+
+// Failure is a call that gave nothing usable.
+type Failure struct {
+	Cause string // our own fixed words, safe to log and to show operators
+	Raw   string // for a restricted table only; bounded, and without the API key
+}
+
+func (f *Failure) Error() string { return f.Cause }
+
+const maxRaw = 4 << 10
+
+const (
+	causeUnreachable = "the model server could not be reached"
+	causeTimeout     = "the model did not answer in time"
+	causeKey         = "the model server refused the API key"
+	causeNotFound    = "the model server does not know the URL or the model's name"
+	causeQuota       = "the model account has no quota left"
+	causeRate        = "the model server is limiting requests"
+	causeServer      = "the model server failed"
+	causeRejected    = "the model server rejected the request"
+	causeSettings    = "the model does not support the configured options or tools"
+	causeProtocol    = "the model server's response is not a chat completion"
+	causeTooLarge    = "the model server's response was too large"
+	causeMalformed   = "the model's answer was malformed"
+	causeRefused     = "the model refused to answer"
+	causeCutOff      = "the model's answer was cut off"
+	causeToolRounds  = "the model asked for too many look-ups"
+)
+
+// remedies name settings of the section that stands in place of "model.".
+var remedies = map[string]string{
+	causeUnreachable: "check model.base_url and the network",
+	causeTimeout:     "raise model.timeout, or choose a faster model",
+	causeKey:         "check model.api_key, and that it may use model.name",
+	causeNotFound:    "check model.name, and model.base_url, which usually ends in /v1",
+	causeQuota:       "add credit to the account of model.api_key",
+	causeRate:        "try again, or raise the account's rate limit",
+	causeServer:      "try again, and read the model server's log",
+	causeRejected:    "check model.name, model.max_tokens and model.max_tokens_field",
+	causeSettings:    "remove model.max_tokens_field, or choose another model.name",
+	causeProtocol:    "check model.base_url, which usually ends in /v1",
+	causeTooLarge:    "set model.max_tokens",
+	causeMalformed:   "set model.name to a model that can answer in JSON",
+	causeRefused:     "check the server's content filter, or choose another model.name",
+	causeCutOff:      "raise model.max_tokens, of which reasoning uses a part",
+	causeToolRounds:  "choose another model.name",
+}
+
+// fail makes Raw fit for a Postgres text column. The key goes before the cut,
+// which could otherwise leave half of it.
+func (c *Client) fail(cause, raw string) *Failure {
+	if key := c.config.APIKey; key != "" {
+		raw = strings.ReplaceAll(raw, key, "[api key]")
+	}
+	raw = strings.ToValidUTF8(raw[:min(len(raw), maxRaw)], "")
+	return &Failure{Cause: cause, Raw: strings.ReplaceAll(raw, "\x00", "")}
+}
+
+// statusError is a response with any status but success.
+type statusError struct {
+	status           int
+	retryAfter, body string
+}
+
+func (e *statusError) Error() string { return http.StatusText(e.status) + ": " + e.body }
+
+func (e *statusError) mentions(phrases ...string) bool {
+	body := strings.ToLower(e.body)
+	for _, phrase := range phrases {
+		if strings.Contains(body, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *statusError) cause() string {
+	switch {
+	case e.status == http.StatusPaymentRequired, e.mentions("insufficient_quota"):
+		return causeQuota
+	case e.status == http.StatusTooManyRequests:
+		return causeRate
+	case e.status >= http.StatusInternalServerError:
+		return causeServer
+	case e.status == http.StatusUnauthorized, e.status == http.StatusForbidden:
+		return causeKey
+	case e.status == http.StatusNotFound, e.status == http.StatusMethodNotAllowed, e.status < http.StatusBadRequest:
+		return causeNotFound
+	}
+	return causeRejected
+}
+
+// aboutFormat reports whether the server objects to the response format.
+func (e *statusError) aboutFormat() bool {
+	cause := e.cause()
+	return (cause == causeRejected || cause == causeServer) && e.mentions(
+		"response_format", "response format", "json_schema", "json schema", "json_object", "json mode", "structured output")
+}

@@ -1,0 +1,83 @@
+// Package model asks an OpenAI-compatible server for answers, reviews and
+// translations. The model is untrusted: this package guarantees only that what it
+// returns is complete, well formed and free of marked reasoning.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/parleydesk/parley/discipline"
+)
+
+// Fact is a statement that a reply may cite.
+type Fact struct {
+	ID           string `json:"id"`
+	Counterparty string `json:"counterparty,omitempty"` // only set in internal runs
+	Kind         string `json:"kind,omitempty"`
+	Text         string `json:"text"`
+	Verified     bool   `json:"verified"`
+}
+
+// Turn is one earlier message.
+type Turn struct {
+	From  string `json:"from,omitempty"`
+	Agent bool   `json:"agent,omitempty"` // the desk wrote it
+	Text  string `json:"text"`
+}
+
+// Attachment is a file as the model sees it. It has one of Text, Unreadable and Image.
+type Attachment struct {
+	Name       string
+	Text       string
+	Unreadable string // why, in plain words
+	Image      []byte
+	MediaType  string // of Image
+}
+
+// Tool is a look-up that the model may ask for.
+type Tool struct {
+	Name, Description string
+	Parameters        json.RawMessage // a JSON Schema; empty means none
+	// Call gets a JSON object that the model wrote. The model learns that a call
+	// failed or panicked, and nothing of why.
+	Call func(ctx context.Context, arguments json.RawMessage) ([]Fact, error)
+}
+
+// Prompt is all that the model is given for one run.
+type Prompt struct {
+	Audience         discipline.Audience
+	Asker, Request   string
+	Thread, Observed []Turn
+	Attachments      []Attachment
+	Today            time.Time // in the asker's zone
+	Facts            []Fact
+	Instruction      string // an operator's: a schedule's prompt, or how to redraft
+	Previous         string // the draft to rework
+	Tools            []Tool
+	// Progress, if set, streams the answer. It runs on Answer's goroutine. The text
+	// is not yet validated, and begins again if the model gets another try.
+	Progress func(textSoFar string)
+}
+
+// Action is what the model proposes to do with a request.
+type Action string
+
+// The actions.
+const (
+	Reply   Action = "reply"
+	Draft   Action = "draft"
+	Silent  Action = "silent"
+	Handoff Action = "handoff"
+)
+
+func (a Action) speaks() bool { return a == Reply || a == Draft }
+
+// Answer is a complete, well-formed answer. Text is empty unless the action is
+// Reply or Draft. Facts are the model's claim, and may name facts that do not exist.
+type Answer struct {
+	Action        Action
+	Text          string
+	Facts, Topics []string
+}

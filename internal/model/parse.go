@@ -1,0 +1,164 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Models mark inline reasoning as <think>, [THINK], ◁think▷ and the like.
+const (
+	tagNames = `(?:\w+:)?(?:think|thinking|thought|thoughts|reasoning|reflection|analysis|scratchpad)`
+	opening  = `(?:<` + tagNames + `(?:\s[^<>]*)?>|\[think\]|◁think▷)`
+	closing  = `(?:</` + tagNames + `\s*>|\[/think\]|◁/think▷)`
+	tagMarks = "<[◁"
+)
+
+var (
+	closingTag   = regexp.MustCompile(`(?i)` + closing)
+	leadingTag   = regexp.MustCompile(`(?i)^` + opening)
+	reasoningTag = regexp.MustCompile(`(?i)` + opening + `|` + closing + `|<\|\w+\|>`)
+)
+
+// maxReasoningBlocks bounds the work that a response full of tags can cause.
+const maxReasoningBlocks = 8
+
+// afterReasoning returns what follows the first closing tag. It needs no opening
+// tag, which a server's template may have supplied.
+func afterReasoning(content string) (rest string, closed bool) {
+	at := closingTag.FindStringIndex(content)
+	if at == nil {
+		return "", false
+	}
+	return strings.TrimSpace(content[at[1]:]), true
+}
+
+// unfenced drops the opening of a Markdown code fence.
+func unfenced(content string) string {
+	content = strings.TrimSpace(content)
+	if rest, ok := strings.CutPrefix(content, "```"); ok {
+		return strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(rest, "json"), "JSON"))
+	}
+	return content
+}
+
+// onlyReasoning reports whether nothing else is in rest. A block that is never
+// closed runs to the end.
+func onlyReasoning(rest string) bool {
+	for rest != "" && leadingTag.MatchString(rest) {
+		rest, _ = afterReasoning(rest)
+	}
+	return rest == ""
+}
+
+// decode reads the one JSON object that content holds besides reasoning. Repeated,
+// unknown and miscased keys are errors.
+func decode[T any](content string) (result T, err error) {
+	for range maxReasoningBlocks {
+		body := unfenced(content)
+		decoder := jsontext.NewDecoder(strings.NewReader(body))
+		if object, err := decoder.ReadValue(); err == nil && object.Kind() == '{' {
+			rest := strings.TrimPrefix(strings.TrimSpace(body[decoder.InputOffset():]), "```")
+			if onlyReasoning(strings.TrimSpace(rest)) {
+				err = json.Unmarshal(object, &result, json.RejectUnknownMembers(true))
+				return result, err
+			}
+		}
+		content, _ = afterReasoning(content)
+	}
+	return result, errors.New("not exactly one valid JSON object")
+}
+
+// checkText refuses text that shows nothing or still holds reasoning.
+func checkText(text string) error {
+	visible := func(r rune) bool { return unicode.IsGraphic(r) && !unicode.IsSpace(r) }
+	switch {
+	case !strings.ContainsFunc(text, visible):
+		return errors.New("empty text")
+	case strings.ContainsRune(text, 0):
+		return errors.New("a NUL in the text")
+	case strings.ContainsAny(text, tagMarks) && reasoningTag.MatchString(text):
+		return errors.New("a reasoning tag in the text")
+	}
+	return nil
+}
+
+func parseAnswer(content string) (Answer, error) {
+	wire, err := decode[struct {
+		Action Action   `json:"action"`
+		Text   string   `json:"text"`
+		Facts  []string `json:"facts"`
+		Topics []string `json:"topics"`
+	}](content)
+	if err != nil {
+		return Answer{}, err
+	}
+	answer := Answer{Action: wire.Action, Topics: knownTopics(wire.Topics)}
+	for _, id := range wire.Facts {
+		if strings.ContainsRune(id, 0) || len(answer.Facts) == maxCited {
+			return Answer{}, errors.New("unusable citations")
+		}
+		if !slices.Contains(answer.Facts, id) {
+			answer.Facts = append(answer.Facts, id)
+		}
+	}
+	switch wire.Action {
+	case Reply, Draft:
+		answer.Text = strings.TrimSpace(wire.Text)
+		return answer, checkText(answer.Text)
+	case Silent, Handoff:
+		return answer, nil // any text is a private note, and goes nowhere
+	}
+	return Answer{}, errors.New("unknown action")
+}
+
+const maxCited = 1000
+
+// knownTopics reads a label that it does not know as unverified: the model meant
+// to flag something, and to drop the label would loosen the verdict.
+func knownTopics(labels []string) (known []string) {
+	for _, label := range labels {
+		topic := strings.Join(strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }), "_")
+		if !slices.Contains(topics, topic) {
+			topic = unverified
+		}
+		if !slices.Contains(known, topic) {
+			known = append(known, topic)
+		}
+	}
+	return known
+}
+
+const maxObjection = 500
+
+func parseReview(content string) (objection string, err error) {
+	wire, err := decode[struct {
+		Verdict   string `json:"verdict"`
+		Objection string `json:"objection"`
+	}](content)
+	objection = strings.TrimSpace(wire.Objection)
+	switch {
+	case err != nil:
+		return "", err
+	case wire.Verdict != "pass" && wire.Verdict != "object":
+		return "", errors.New("unknown verdict")
+	case wire.Verdict == "pass" && objection == "":
+		return "", nil
+	case checkText(objection) != nil: // asking again could turn this objection into a pass
+		objection = ""
+	}
+	objection = strings.ToValidUTF8(objection[:min(len(objection), maxObjection)], "")
+	return cmp.Or(objection, "the reviewer gave no reason"), nil
+}
+
+func parseTranslation(content string) (string, error) {
+	wire, err := decode[struct {
+		Translation string `json:"translation"`
+	}](content)
+	return strings.TrimSpace(wire.Translation), cmp.Or(err, checkText(wire.Translation))
+}
