@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -77,7 +78,7 @@ func explain(err error, data []byte) (line int, text string) {
 	}
 	line, _ = strconv.Atoi(match[1])
 	line, cause := max(line, 1), match[2]
-	remedy := `check the indentation and brackets from here on, and quote any value that holds ": " or starts with a symbol`
+	remedy := `check the indentation and brackets here, and quote any value that holds ": " or starts with a symbol`
 	switch name, isAnchor := strings.CutPrefix(cause, "unknown anchor '"); {
 	case isAnchor: // the name may be a password that starts with *
 		name, _, _ = strings.Cut(name, "'")
@@ -93,5 +94,22 @@ func explain(err error, data []byte) (line int, text string) {
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
 		remedy = "put a value that holds a backslash in single quotes"
 	}
-	return line, cause + "; " + remedy
+	return locate(err, data, line), cause + "; " + remedy
+}
+
+// locate finds the fewest lines that fail in the same way. The parser's own line is
+// often where the enclosing block starts, which in a long list is far off.
+func locate(err error, data []byte, reported int) int {
+	if len(data) > 1<<20 || !utf8.Valid(data) {
+		return reported
+	}
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	same := func(n int) bool {
+		again := yaml.Unmarshal(bytes.Join(lines[:n], nil), new(yaml.Node))
+		return again != nil && again.Error() == err.Error()
+	}
+	if n := sort.Search(len(lines)+1, same); n <= len(lines) {
+		return n
+	}
+	return reported
 }
