@@ -1,0 +1,82 @@
+package slack
+
+import (
+	"context"
+
+	sdk "github.com/slack-go/slack"
+
+	"github.com/parleydesk/parley/adapters"
+)
+
+// asWritten turns off all that Slack would otherwise make of a text.
+var asWritten = sdk.MsgOptionCompose(sdk.MsgOptionDisableMarkdown(), sdk.MsgOptionParse(false),
+	sdk.MsgOptionDisableLinkUnfurl(), sdk.MsgOptionDisableMediaUnfurl())
+
+func (a *adapter) Post(ctx context.Context, p adapters.Permit) (id string, err error) {
+	err = a.redeem(ctx, p, adapters.OpPost, func(ctx context.Context, out adapters.Outgoing) (err error) {
+		options := newMessage(out)
+		if out.Marker != "" {
+			options = append(options, sdk.MsgOptionMetadata(sdk.SlackMetadata{EventType: markerEvent, EventPayload: map[string]any{"marker": out.Marker}}))
+		}
+		id, err = a.send(ctx, out, options...)
+		return err
+	})
+	return id, err
+}
+
+// Edit always sends blocks: chat.update has no way to turn off markup in text.
+func (a *adapter) Edit(ctx context.Context, p adapters.Permit) error {
+	return a.redeem(ctx, p, adapters.OpEdit, func(ctx context.Context, out adapters.Outgoing) error {
+		_, err := a.send(ctx, out, sdk.MsgOptionUpdate(out.Target), asWritten, asBlocks(out.Content))
+		return err
+	})
+}
+
+func (a *adapter) Respond(ctx context.Context, p adapters.Permit) error {
+	return a.redeem(ctx, p, adapters.OpRespond, func(ctx context.Context, out adapters.Outgoing) error {
+		_, err := a.send(ctx, out, append(newMessage(out), sdk.MsgOptionPostEphemeral(out.User))...)
+		return err
+	})
+}
+
+func newMessage(out adapters.Outgoing) []sdk.MsgOption {
+	body := sdk.MsgOptionText(out.Content.Text, false)
+	if isCard(out.Content) {
+		body = asBlocks(out.Content)
+	}
+	options := append(make([]sdk.MsgOption, 0, 4), asWritten, body)
+	if out.To.Thread != "" {
+		options = append(options, sdk.MsgOptionTS(out.To.Thread))
+	}
+	return options
+}
+
+func asBlocks(c adapters.Content) sdk.MsgOption {
+	return sdk.MsgOptionCompose(sdk.MsgOptionText(fallback(c), false), sdk.MsgOptionBlocks(blocks(c)...))
+}
+
+// send wants a timestamp as the receipt, since the SDK takes any JSON without an
+// error for success.
+func (a *adapter) send(ctx context.Context, out adapters.Outgoing, options ...sdk.MsgOption) (string, error) {
+	_, ts, _, err := a.api.SendMessageContext(ctx, out.To.Channel.Local, options...)
+	switch {
+	case err != nil:
+		return "", err
+	case ts == "":
+		return "", unreadable()
+	}
+	return ts, nil
+}
+
+func (a *adapter) redeem(ctx context.Context, p adapters.Permit, op adapters.Op, send func(context.Context, adapters.Outgoing) error) error {
+	return adapters.Redeem(ctx, p, op, func(ctx context.Context, out adapters.Outgoing) error {
+		// Slack would also take a channel's name, or a person, for a destination.
+		if to := out.To.Channel; !a.owns(to) || !wellFormed(to.Local, "CGD") {
+			return codeError("channel_not_found")
+		}
+		if err := send(ctx, out); err != nil {
+			return classify(err)
+		}
+		return nil
+	})
+}
