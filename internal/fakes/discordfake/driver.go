@@ -1,0 +1,204 @@
+package discordfake
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/discipline"
+)
+
+// AddUser returns the user's identity in the guild; see [InDM]. A supplier is an
+// ordinary member, as on Discord.
+func (s *Server) AddUser(name string, role adaptertest.Role) discipline.ID {
+	defer s.lock()()
+	u := s.addUser(name)
+	u.Bot = role == adaptertest.Bot
+	return identity(s.guild, u.ID)
+}
+
+// AddChannel delivers no event. @everyone can view a Shared channel, and a bot
+// cannot be in a group DM.
+func (s *Server) AddChannel(kind adaptertest.ChannelKind, members ...discipline.ID) discipline.ID {
+	if kind == adaptertest.GroupDirect {
+		return discipline.ID{}
+	}
+	defer s.lock()()
+	c := s.addChannel(kind, members)
+	return identity(c.Guild, c.ID)
+}
+
+func (s *Server) addChannel(kind adaptertest.ChannelKind, members []discipline.ID) *channel {
+	c := &channel{ID: s.newID(), Type: textChannel, Guild: s.guild, Name: "room-" + strconv.Itoa(len(s.channels)+1)}
+	c.top, s.channels[c.ID] = c, c
+	switch kind {
+	case adaptertest.Direct:
+		c.Type, c.Guild, c.Name = directChannel, "", ""
+		for _, id := range members {
+			c.Recipients = append(c.Recipients, find(s, s.users, id.Local))
+		}
+	case adaptertest.Private:
+		c.Overwrites = []overwrite{{ID: s.guild, Deny: ViewChannel}, {ID: s.managedRole, Allow: ViewChannel}}
+		for _, id := range members {
+			c.Overwrites = append(c.Overwrites, overwrite{ID: id.Local, Type: 1, Allow: ViewChannel})
+		}
+	}
+	return c
+}
+
+// Invite makes a channel that the bot can see.
+func (s *Server) Invite(members ...discipline.ID) discipline.ID {
+	defer s.lock()()
+	c := s.addChannel(adaptertest.Shared, members)
+	s.broadcast("CHANNEL_CREATE", c)
+	return identity(c.Guild, c.ID)
+}
+
+// Say posts as a user. In may name a thread from [Server.StartThread], and a reply
+// goes wherever its target is. Text is raw Markdown.
+func (s *Server) Say(u adaptertest.Utterance) string {
+	defer s.lock()()
+	c, m := find(s, s.channels, u.In.Local), &message{Author: find(s, s.users, u.From.Local)}
+	if u.Under != "" {
+		c = find(s, s.messages, u.Under).in
+		m.Type, m.Reference = typeReply, &reference{MessageID: u.Under}
+	}
+	if c == nil || c.ID == "" || c.Guild == "" && (u.Form == adaptertest.Broadcast || u.Form == adaptertest.Webhook) {
+		return ""
+	}
+	m.Content = strings.ReplaceAll(u.Text, adaptertest.Agent, "<@"+s.bot.ID+">")
+	if u.To.Local != "" {
+		m.Content = "<@" + u.To.Local + "> " + m.Content
+	}
+	s.shape(m, u.Form)
+	for _, file := range u.Files {
+		a := &attachment{ID: s.newID(), Name: file.Name, MediaType: file.MediaType, Size: len(file.Data), data: file.Data}
+		s.sign(a)
+		s.files[a.ID], m.Attachments = a, append(m.Attachments, a)
+	}
+	s.store(c, m)
+	if !u.Offline {
+		s.announce("MESSAGE_CREATE", m)
+		if u.Twice {
+			s.announce("MESSAGE_CREATE", m)
+		}
+	}
+	return m.ID
+}
+
+func (s *Server) shape(m *message, form adaptertest.Form) {
+	switch form {
+	case adaptertest.Code:
+		m.Content = "```\n" + m.Content + "\n```"
+	case adaptertest.Quotation:
+		m.Content = "> " + strings.ReplaceAll(m.Content, "\n", "\n> ")
+	case adaptertest.Forward:
+		var original snapshot
+		original.Message.Content = m.Content
+		original.Message.Mentions, _, _ = s.mentioned(m.Content)
+		m.Type, m.Content, m.Snapshots = 0, "", []snapshot{original}
+		m.Reference = &reference{Type: 1, MessageID: s.newID()}
+	case adaptertest.Broadcast:
+		m.Content = "@everyone " + m.Content
+	case adaptertest.Notice:
+		m.Type = typeRenamed
+	case adaptertest.Webhook: // it may take any name, but has an ID of its own
+		m.WebhookID = s.newID()
+		m.Author = &user{ID: m.WebhookID, Username: m.Author.Username, Bot: true}
+	}
+}
+
+// Posts includes ephemeral answers, and posts that have since been deleted.
+func (s *Server) Posts(channel discipline.ID) []adaptertest.Post {
+	defer s.lock()()
+	var posts []adaptertest.Post
+	for _, m := range find(s, s.channels, channel.Local).posts {
+		post := m.shown
+		post.Earlier, post.Buttons, post.Pinged = slices.Clone(post.Earlier), slices.Clone(post.Buttons), slices.Clone(post.Pinged)
+		posts = append(posts, post)
+	}
+	return posts
+}
+
+// Change edits a message, or adds a link preview.
+func (s *Server) Change(_ discipline.ID, id, text string) {
+	defer s.lock()()
+	m := find(s, s.messages, id)
+	if m.in == nil {
+		return
+	}
+	if text == "" {
+		m.Embeds = []embed{{Type: "link", Title: "A preview"}}
+	} else {
+		m.Content, m.Edited = strings.ReplaceAll(text, adaptertest.Agent, "<@"+s.bot.ID+">"), new(s.now())
+	}
+	s.announce("MESSAGE_UPDATE", m)
+}
+
+// Delete deletes a message.
+func (s *Server) Delete(_ discipline.ID, id string) {
+	defer s.lock()()
+	if m := find(s, s.messages, id); m.in != nil {
+		m.deleted = true
+		s.broadcast("MESSAGE_DELETE", struct {
+			ID      string `json:"id"`
+			Channel string `json:"channel_id"`
+			Guild   string `json:"guild_id,omitempty"`
+		}{id, m.in.ID, m.in.Guild})
+	}
+}
+
+// Expose lets @everyone view a channel.
+func (s *Server) Expose(channel discipline.ID, quietly bool) {
+	defer s.lock()()
+	s.setOverwrite(channel, overwrite{ID: s.guild}, quietly)
+}
+
+// AddGuest admits, by name, a member whom Discord flags as a guest. That is the
+// only outsider whom Discord tells from a colleague.
+func (s *Server) AddGuest(channel discipline.ID) {
+	defer s.lock()()
+	guest := s.addUser("guest")
+	guest.guest = true
+	s.setOverwrite(channel, overwrite{ID: guest.ID, Type: 1, Allow: ViewChannel}, false)
+}
+
+func (s *Server) setOverwrite(channel discipline.ID, o overwrite, quietly bool) {
+	c := find(s, s.channels, channel.Local)
+	c.Overwrites = append(slices.DeleteFunc(c.Overwrites, func(old overwrite) bool { return old.ID == o.ID }), o)
+	if !quietly {
+		s.broadcast("CHANNEL_UPDATE", c)
+	}
+}
+
+// FailPosts queues faults for a channel and its threads.
+func (s *Server) FailPosts(channel discipline.ID, faults ...adaptertest.Fault) {
+	defer s.lock()()
+	c := find(s, s.channels, channel.Local)
+	c.faults = append(c.faults, faults...)
+}
+
+// Attempts counts requests to post.
+func (s *Server) Attempts(channel discipline.ID) int {
+	defer s.lock()()
+	return find(s, s.channels, channel.Local).attempts
+}
+
+// FailReads makes every GET of the API fail with a 503.
+func (s *Server) FailReads(on bool) {
+	defer s.lock()()
+	s.failReads = on
+}
+
+// Downloads counts requests for attachments.
+func (s *Server) Downloads() int {
+	defer s.lock()()
+	return s.downloads
+}
+
+// Reads counts requests for a message or a page of them.
+func (s *Server) Reads(channel discipline.ID) int {
+	defer s.lock()()
+	return find(s, s.channels, channel.Local).reads
+}
