@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -21,7 +20,7 @@ import (
 // made from its counterparty and text; without a kind it is a plain fact. At is the
 // time of the command: see ErrSuperseded. Neither that nor an *Invalid spoils tx.
 func Remember(ctx context.Context, tx db.Tx, by auth.Operator, f Fact, at time.Time) (stored Fact, replaced bool, err error) {
-	f.ID = cmp.Or(f.ID, "note-"+audit.Hash(f.Counterparty + "\n" + strings.TrimSpace(f.Text))[:10])
+	f.ID = cmp.Or(f.ID, "note-"+audit.Hash(f.Counterparty + "\n" + tidy(f.Text))[:10])
 	f.Kind, f.Source = cmp.Or(f.Kind, "fact"), cmp.Or(f.Source, OperatorSource)
 	if f, err = Check(f); err != nil {
 		return Fact{}, false, err
@@ -32,7 +31,7 @@ func Remember(ctx context.Context, tx db.Tx, by auth.Operator, f Fact, at time.T
 	}
 	current := old
 	if len(old) == 0 || !old[0].says(f) {
-		if _, err := write(ctx, tx, old, []Fact{f}); err != nil {
+		if err := write(ctx, tx, old, []Fact{f}); err != nil {
 			return Fact{}, false, err
 		}
 		if current, err = collect(ctx, tx, `WHERE id = $1`, f.ID); err != nil {
@@ -44,7 +43,7 @@ func Remember(ctx context.Context, tx db.Tx, by auth.Operator, f Fact, at time.T
 
 // Forget removes a fact. At is as for Remember.
 func Forget(ctx context.Context, tx db.Tx, by auth.Operator, id string, at time.Time) (found bool, err error) {
-	id = strings.TrimSpace(id)
+	id = tidy(id)
 	if err := checkName("id", id); err != nil {
 		return false, err
 	}
@@ -52,7 +51,7 @@ func Forget(ctx context.Context, tx db.Tx, by auth.Operator, id string, at time.
 	if err != nil || len(old) == 0 {
 		return false, err
 	}
-	if _, err := write(ctx, tx, old, nil); err != nil {
+	if err := write(ctx, tx, old, nil); err != nil {
 		return false, err
 	}
 	return true, audited(ctx, tx, by, "forget", old[0])
@@ -95,8 +94,11 @@ func noteChange(ctx context.Context, tx db.Tx, ids []string, at time.Time) (int6
 	return tag.RowsAffected(), nil
 }
 
-// write is the one place where facts change. It gives the record's new version.
-func write(ctx context.Context, tx db.Tx, remove, add []Fact) (version int64, err error) {
+// write is the one place where facts change.
+func write(ctx context.Context, tx db.Tx, remove, add []Fact) (err error) {
+	if len(remove)+len(add) == 0 {
+		return nil
+	}
 	if _, err = tx.Exec(ctx, `DELETE FROM facts WHERE id = ANY($1)`, idsOf(remove)); err == nil {
 		columns := []string{"id", "counterparty", "kind", "text", "share", "verified", "valid_until", "source", "terms"}
 		_, err = tx.CopyFrom(ctx, pgx.Identifier{"facts"}, columns, pgx.CopyFromSlice(len(add), func(i int) ([]any, error) {
@@ -106,12 +108,12 @@ func write(ctx context.Context, tx db.Tx, remove, add []Fact) (version int64, er
 		}))
 	}
 	if err == nil {
-		err = tx.QueryRow(ctx, `UPDATE record_version SET version = version + 1 RETURNING version`).Scan(&version)
+		_, err = tx.Exec(ctx, `UPDATE record_version SET version = version + 1`)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("change the record: %w", err)
+		return fmt.Errorf("change the record: %w", err)
 	}
-	return version, nil
+	return nil
 }
 
 func idsOf(facts []Fact) []string {

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -48,8 +50,7 @@ var ErrSuperseded = errors.New("the fact was changed after this command was give
 // Check tidies a fact for storing, or says what is wrong with it in an *Invalid.
 // Whether its counterparty is configured is for ResolveCounterparty to say.
 func Check(f Fact) (Fact, error) {
-	f.ID, f.Kind = strings.TrimSpace(f.ID), strings.ToLower(strings.TrimSpace(f.Kind))
-	f.Text = strings.TrimSpace(lineEnds.Replace(f.Text))
+	f.ID, f.Kind, f.Text, f.Source = tidy(f.ID), fold(tidy(f.Kind)), tidy(f.Text), tidy(f.Source)
 	if !f.ValidUntil.IsZero() {
 		year, month, day := f.ValidUntil.Date()
 		f.ValidUntil = time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
@@ -73,8 +74,10 @@ func Check(f Fact) (Fact, error) {
 	return f, checkName("source", f.Source)
 }
 
-// Spreadsheets break a line in a cell with any of these.
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n")
+var blanks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n", "\u00a0", " ")
+
+// tidy gives one spelling to texts that look the same.
+func tidy(s string) string { return strings.TrimSpace(blanks.Replace(norm.NFC.String(s))) }
 
 func checkName(what, name string) error {
 	switch {

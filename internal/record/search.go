@@ -28,8 +28,9 @@ type counted struct {
 	facts int
 }
 
-// search ranks a scope's facts by the query's terms that they hold, a rarer term weighing more.
-func (s *Store) search(ctx context.Context, scope Scope, query string, today time.Time, tokens int) ([]Fact, error) {
+// Search ranks a scope's unexpired facts by the query's terms that they hold, a
+// rarer term weighing more, and gives the best within a budget of tokens.
+func (s *Store) Search(ctx context.Context, scope Scope, query string, today time.Time, tokens int) ([]Fact, error) {
 	present, err := s.count(ctx, scope, query, today)
 	if err != nil || len(present) == 0 {
 		return nil, err
@@ -51,7 +52,8 @@ func (s *Store) search(ctx context.Context, scope Scope, query string, today tim
 	filter, args := scope.filter(today)
 	clauses := fmt.Sprintf(`WHERE %s AND terms && $%d ORDER BY %s DESC, cardinality(terms), rev LIMIT %d`,
 		filter, len(args)+1, strings.Join(score, " + "), tooMany(tokens))
-	return collect(ctx, s.db, clauses, slices.Concat([]any{planAfresh}, args, []any{wanted})...)
+	facts, err := collect(ctx, s.db, clauses, slices.Concat([]any{planAfresh}, args, []any{wanted})...)
+	return within(facts, tokens), err
 }
 
 // count gives the query's terms that occur in the scope, rarest first.

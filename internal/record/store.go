@@ -49,7 +49,7 @@ func (s *Store) Find(ctx context.Context, scope Scope, query string, today time.
 	if err != nil || len(within(facts, tokens)) == len(facts) {
 		return facts, err
 	}
-	if facts, err = s.search(ctx, scope, query, today, tokens); err != nil {
+	if facts, err = s.Search(ctx, scope, query, today, tokens); err != nil {
 		return nil, err
 	}
 	// What is left goes to the facts for everyone, which may answer in other words or another language.

@@ -1,2 +1,237 @@
 // Package sheet reads CSV and XLSX files into rows, and writes CSV whose cells stay text.
 package sheet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// The limits of a file.
+const (
+	MaxBytes = 64 << 20
+	MaxRows  = 250_000 // below the header, not counting empty ones
+
+	maxUnzipped  = 256 << 20
+	headerWithin = 50 // rows
+)
+
+// Options settle what a file cannot say for itself.
+type Options struct {
+	Sheet    string // of a workbook; needed only if several have the columns
+	Encoding string // of a CSV file with no byte-order mark; UTF-8 if empty
+}
+
+// Cell is one value as the spreadsheet shows it, trimmed, except that a date cell reads 2006-01-02.
+type Cell struct {
+	Text   string
+	Number string // a workbook's number cell in full, with a decimal point; otherwise empty
+}
+
+// Row is a row that is not empty.
+type Row struct {
+	number, line int // these differ in a CSV file whose cells hold line breaks
+	cells        []Cell
+}
+
+// Table is the rows below a header.
+type Table struct {
+	Rows      []Row
+	Separator rune // 0 for a workbook
+	Date1904  bool // the workbook counts days from 1904
+
+	name    string
+	header  Row
+	columns map[string][]int // by key
+}
+
+// Parse finds the table that has the given columns, below any title rows. Their
+// order, case, spacing and punctuation do not matter. Name is for messages.
+func Parse(name string, data []byte, columns []string, o Options) (*Table, error) {
+	switch {
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, fmt.Errorf("%s: the file is empty: save or export it again", name)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return parseXLSX(name, data, columns, o.Sheet)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return nil, fmt.Errorf("%s: this is an old .xls workbook, or one with a password: save it as .xlsx with none", name)
+	}
+	return parseCSV(name, data, columns, o.Encoding)
+}
+
+// ReadFile reads a file of at most MaxBytes.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w: check the path", path, errors.Unwrap(err))
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("%s: the file is larger than %d MB: split it, and import each part as its own source", path, MaxBytes>>20)
+	}
+	return data, err
+}
+
+// Cell is empty if the table lacks the column or the row is short.
+func (t *Table) Cell(row Row, column string) Cell {
+	if at := t.columns[column]; len(at) > 0 {
+		return row.cell(at[0])
+	}
+	return Cell{}
+}
+
+// Use makes a column available to Cell under this spelling, and reports whether the table has it.
+func (t *Table) Use(column string) (bool, error) {
+	at := t.header.find(column)
+	if len(at) > 1 {
+		return false, fmt.Errorf("%s: columns %d and %d are both named %q: rename one", t.Where(t.header), at[0]+1, at[1]+1, column)
+	}
+	t.columns[column] = at
+	return len(at) == 1, nil
+}
+
+// Unused names the columns that nobody has asked for.
+func (t *Table) Unused() []string {
+	cells := slices.Clone(t.header.cells)
+	for _, at := range t.columns {
+		for _, i := range at {
+			cells[i] = Cell{}
+		}
+	}
+	return Row{cells: cells}.Texts()
+}
+
+// Header is the row of column names.
+func (t *Table) Header() Row { return t.header }
+
+// Where names the file and the row.
+func (t *Table) Where(row Row) string { return t.name + ", " + row.String() }
+
+func (r Row) String() string {
+	if r.line > r.number {
+		return fmt.Sprintf("row %d (line %d)", r.number, r.line)
+	}
+	return fmt.Sprintf("row %d", r.number)
+}
+
+// Texts gives the cells that are not empty.
+func (r Row) Texts() []string {
+	var texts []string
+	for _, cell := range r.cells {
+		if cell.Text != "" {
+			texts = append(texts, cell.Text)
+		}
+	}
+	return texts
+}
+
+func (r Row) cell(i int) Cell {
+	if i < len(r.cells) {
+		return r.cells[i]
+	}
+	return Cell{}
+}
+
+// find prefers a name as written, which tells "Item" from "Item #".
+func (r Row) find(column string) []int {
+	var exact, loose []int
+	for i, cell := range r.cells {
+		if cell.Text != "" && Key(cell.Text) == Key(column) {
+			if loose = append(loose, i); strings.EqualFold(cell.Text, column) {
+				exact = append(exact, i)
+			}
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	return loose
+}
+
+// Key is a word or name without its case, width, spacing and punctuation.
+func Key(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsPunct(r) || unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(s))
+}
+
+var errorValue = regexp.MustCompile(`^(#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!|NAME\?)|####+)$`)
+
+// IsError reports whether a cell shows a formula's failure, such as #REF!.
+func IsError(text string) bool { return strings.HasPrefix(text, "#") && errorValue.MatchString(text) }
+
+// newRow drops the padding around each cell, and empty cells at the end.
+func newRow(number, line int, texts []string) Row {
+	cells := make([]Cell, len(texts))
+	width := 0
+	for i, text := range texts {
+		cells[i].Text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\ufeff' || r == '\u200b' })
+		if cells[i].Text != "" {
+			width = i + 1
+		}
+	}
+	return Row{number, line, cells[:width]}
+}
+
+// candidate is the row that comes nearest to being the header.
+type candidate struct {
+	name    string
+	row     Row
+	missing []string
+}
+
+func (c *candidate) found() bool { return c.name != "" && len(c.missing) == 0 }
+
+func (c *candidate) consider(name string, row Row, columns []string) {
+	if len(row.cells) == 0 {
+		return
+	}
+	missing := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return len(row.find(column)) > 0 })
+	if c.name == "" || len(missing) < len(c.missing) {
+		*c = candidate{name, row, missing}
+	}
+}
+
+// ErrNoHeader is wrapped by the error for a file that lacks a column.
+var ErrNoHeader = errors.New("missing column")
+
+func (c *candidate) table(file string, columns []string) (*Table, error) {
+	if c.name == "" {
+		return nil, fmt.Errorf("%s: there is no table in its first %d rows: start one with the columns %s", file, headerWithin, strings.Join(columns, ", "))
+	}
+	t := &Table{name: c.name, header: c.row, columns: map[string][]int{}}
+	if !c.found() {
+		return nil, fmt.Errorf("%s: %w %s, among %.300q: add or rename it", t.Where(c.row), ErrNoHeader,
+			strings.Join(c.missing, ", "), strings.Join(c.row.Texts(), " | "))
+	}
+	for _, column := range columns {
+		if _, err := t.Use(column); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// add keeps a row below the header, unless it is empty or repeats the header, as printed reports do.
+func (t *Table) add(row Row) error {
+	if row.number <= t.header.number || len(row.cells) == 0 || slices.Equal(row.cells, t.header.cells) {
+		return nil
+	}
+	if len(t.Rows) == MaxRows {
+		return fmt.Errorf("%s: there are more than %d rows: split the file, and import each part as its own source", t.Where(row), MaxRows)
+	}
+	t.Rows = append(t.Rows, row)
+	return nil
+}

@@ -7,34 +7,40 @@ import (
 	"strings"
 )
 
-// A spreadsheet would run, round or reinterpret a cell that starts like a formula or
-// is all figures. The mark itself is included, so that Unguard is exact.
-var reinterpreted = regexp.MustCompile(`^['\t\r\n]|^[\s\p{Z}]*[=+\-@＝＋－＠]|^\d[\d\s.,:/%eE+-]*$`)
+var (
+	// The mark itself is included, so that Unguard is exact.
+	formula = regexp.MustCompile(`^['\t\r\n]|^[\s\p{Z}]*[=+\-@＝＋－＠]`)
+	figures = regexp.MustCompile(`^\d[\d\s.,:/%eE+-]*$`)
+	whole   = regexp.MustCompile(`^(0|[1-9]\d{0,10})$`) // shown and saved as written
+)
 
-// Guard marks a cell as text with a leading apostrophe, where a spreadsheet would not take it so.
-func Guard(cell string) string {
-	if reinterpreted.MatchString(cell) {
-		return "'" + cell
-	}
-	return cell
+// reinterpreted reports whether a spreadsheet would run, round or reformat a cell.
+func reinterpreted(cell string) bool {
+	return formula.MatchString(cell) || IsError(cell) || figures.MatchString(cell) && !whole.MatchString(cell)
 }
 
-// Unguard undoes Guard.
+// Unguard removes the apostrophe with which Text marks a cell.
 func Unguard(cell string) string {
-	if rest, marked := strings.CutPrefix(cell, "'"); marked && reinterpreted.MatchString(rest) {
+	if rest, marked := strings.CutPrefix(cell, "'"); marked && reinterpreted(rest) {
 		return rest
 	}
 	return cell
 }
 
-// Cell is one value to write. Only Text and Value make one, so none is written unguarded by mistake.
-type Cell struct{ content string }
+// Field is one value to write. Only Text and Value make one, so none is written unguarded by mistake.
+type Field struct{ content string }
 
-// Text is a cell that must stay text.
-func Text(s string) Cell { return Cell{Guard(s)} }
+// Text is a field that must stay text. It gets a leading apostrophe if a
+// spreadsheet would take it for anything else.
+func Text(s string) Field {
+	if reinterpreted(s) {
+		return Field{"'" + s}
+	}
+	return Field{s}
+}
 
 // Value is a date, number or word of our own making, which a spreadsheet may interpret.
-func Value(s string) Cell { return Cell{s} }
+func Value(s string) Field { return Field{s} }
 
 // Writer writes CSV as UTF-8.
 type Writer struct{ csv *csv.Writer }
@@ -47,10 +53,10 @@ func NewWriter(out io.Writer, header ...string) *Writer {
 }
 
 // Write adds a row. Flush reports any error.
-func (w *Writer) Write(cells ...Cell) {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		row[i] = cell.content
+func (w *Writer) Write(fields ...Field) {
+	row := make([]string, len(fields))
+	for i, field := range fields {
+		row[i] = field.content
 	}
 	_ = w.csv.Write(row)
 }

@@ -1,0 +1,132 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/parleydesk/parley/internal/audit"
+	"github.com/parleydesk/parley/internal/db"
+)
+
+// changesKept is far longer than any command can wait to be replayed.
+const changesKept = 90 * 24 * time.Hour
+
+// Import is the whole new content of some sources.
+type Import struct {
+	Sources []string
+	Facts   []Fact // each has passed Check, has an ID of its own, and is of one of Sources
+	Who     string // for the audit trail
+	Hash    string // of the file
+
+	DryRun     bool
+	AllowEmpty bool // an import with no facts may empty its sources
+}
+
+// Diff is what an import does, in order of ID.
+type Diff struct {
+	Added, Removed []Fact
+	Changed        []Change
+	Unchanged      int
+}
+
+// Change is one fact before and after.
+type Change struct{ Old, New Fact }
+
+// Held refuses an import that has IDs of other sources. It lists the facts that hold them.
+type Held []Fact
+
+func (h Held) Error() string { return fmt.Sprintf("%d IDs belong to other sources", len(h)) }
+
+// Import replaces what came from its sources, all or nothing. A fact that is
+// unchanged keeps its revision, so a reply that cites it can still go out.
+func (s *Store) Import(ctx context.Context, in Import) (diff Diff, err error) {
+	if in.DryRun {
+		return compare(ctx, s.db, in)
+	}
+	err = s.db.Transact(ctx, func(tx db.Tx) error {
+		// Comparing a large record takes a while between two statements.
+		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '1min'`); err != nil {
+			return err
+		}
+		if err := lock(ctx, tx); err != nil {
+			return err
+		}
+		if diff, err = compare(ctx, tx, in); err != nil {
+			return err
+		}
+		return apply(ctx, tx, in, diff)
+	})
+	if err == nil && len(diff.Added)+len(diff.Changed)+len(diff.Removed) >= common {
+		// Search should not have to wait for autovacuum, which does the same if this fails.
+		_, _ = s.db.Exec(ctx, `ANALYZE facts; SELECT gin_clean_pending_list('facts_terms')`)
+	}
+	return diff, err
+}
+
+func compare(ctx context.Context, from querier, in Import) (Diff, error) {
+	stored, err := collect(ctx, from, `WHERE source = ANY($1) OR id IN (SELECT unnest($2::text[])) ORDER BY id`, planAfresh, in.Sources, idsOf(in.Facts))
+	if err != nil {
+		return Diff{}, err
+	}
+	fresh := make(map[string]*Fact, len(in.Facts))
+	for i, f := range in.Facts {
+		fresh[f.ID] = &in.Facts[i]
+	}
+	var diff Diff
+	var held Held
+	for _, old := range stored {
+		switch f := fresh[old.ID]; {
+		case !slices.Contains(in.Sources, old.Source):
+			held = append(held, old)
+		case f == nil:
+			diff.Removed = append(diff.Removed, old)
+		case f.says(old) && f.Source == old.Source:
+			diff.Unchanged++
+		default:
+			diff.Changed = append(diff.Changed, Change{old, *f})
+		}
+		delete(fresh, old.ID)
+	}
+	if len(held) > 0 {
+		return Diff{}, held
+	}
+	if len(in.Facts) == 0 && len(diff.Removed) > 0 && !in.AllowEmpty {
+		return Diff{}, Invalidf("it has no rows, so all %d facts of its source would be removed: export it again, or pass --allow-empty", len(diff.Removed))
+	}
+	for _, f := range fresh {
+		diff.Added = append(diff.Added, *f)
+	}
+	slices.SortFunc(diff.Added, byID)
+	return diff, nil
+}
+
+func apply(ctx context.Context, tx db.Tx, in Import, diff Diff) error {
+	remove, add := slices.Clone(diff.Removed), slices.Clone(diff.Added)
+	for _, change := range diff.Changed {
+		remove, add = append(remove, change.Old), append(add, change.New)
+	}
+	if err := write(ctx, tx, remove, add); err != nil {
+		return err
+	}
+	now := time.Now()
+	if _, err := tx.Exec(ctx, `DELETE FROM fact_changes WHERE at < $1`, now.Add(-changesKept)); err != nil {
+		return err
+	}
+	if _, err := noteChange(ctx, tx, append(idsOf(diff.Removed), idsOf(add)...), now); err != nil {
+		return err
+	}
+	var version int64
+	if err := tx.QueryRow(ctx, `SELECT version FROM record_version`).Scan(&version); err != nil {
+		return err
+	}
+	for _, source := range in.Sources {
+		entry := audit.Entry{Who: in.Who, Action: "import", Subject: source, Revision: strconv.FormatInt(version, 10), Hash: in.Hash}
+		if err := audit.Append(ctx, tx, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
