@@ -1,0 +1,151 @@
+package mattermost
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mattermost/mattermost/server/public/model"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+)
+
+// eventData has the fields that are used, of all events. It leaves out mentions,
+// which also lists whoever a broadcast, a keyword or a followed thread notifies.
+type eventData struct {
+	Post        string            `json:"post"`     // JSON
+	Reaction    string            `json:"reaction"` // JSON
+	ChannelType model.ChannelType `json:"channel_type"`
+	ChannelID   string            `json:"channel_id"`
+	UserID      string            `json:"user_id"`
+	User        *model.User       `json:"user"`
+}
+
+// decode reports whether data could be read. An event that cannot is passed over,
+// since a replay would be no better.
+func decode[T any](data []byte, into *T) bool { return json.Unmarshal(data, into) == nil }
+
+// handle fails if a look-up does, and then has reported nothing that matters if repeated.
+func (l *listener) handle(ctx context.Context, f frame) error {
+	var data eventData
+	if !decode(f.Data, &data) {
+		return nil
+	}
+	channel := cmp.Or(data.ChannelID, f.Broadcast.ChannelID)
+	switch f.Event {
+	case model.WebsocketEventPosted, model.WebsocketEventPostEdited, model.WebsocketEventPostDeleted:
+		return l.posted(ctx, f.Event, data)
+	case model.WebsocketEventReactionAdded:
+		return l.reacted(ctx, channel, data)
+	case model.WebsocketEventUserAdded, model.WebsocketEventGroupAdded:
+		l.channelChanged(channel)
+		if f.Event == model.WebsocketEventGroupAdded || data.UserID == l.self.Load().id {
+			c, err := l.eventChannel(ctx, channel, "")
+			if err != nil {
+				return err
+			}
+			l.sink.Joined(l.id(channel), c.name, nil)
+		}
+	case model.WebsocketEventUserRemoved, model.WebsocketEventChannelUpdated, model.WebsocketEventChannelConverted,
+		model.WebsocketEventChannelDeleted, model.WebsocketEventChannelRestored, model.WebsocketEventSharedChannelRemoteUpdated:
+		l.channelChanged(channel)
+	case model.WebsocketEventUserUpdated:
+		if data.User != nil {
+			l.userChanged(data.User)
+		}
+	}
+	return nil
+}
+
+// eventChannel makes do with what the event said if the bot has since been removed.
+func (l *listener) eventChannel(ctx context.Context, id string, kind model.ChannelType) (channel, error) {
+	c, err := l.channel(ctx, id)
+	if refused(err) && !errors.Is(err, errToken) {
+		return channel{kind: kind}, nil
+	}
+	return c, err
+}
+
+func (l *listener) posted(ctx context.Context, event model.WebsocketEventType, data eventData) error {
+	var p model.Post
+	if !decode([]byte(data.Post), &p) || !idPattern.MatchString(p.ChannelId) || !idPattern.MatchString(p.UserId) {
+		return nil
+	}
+	if event == model.WebsocketEventPostDeleted {
+		l.sink.Deleted(l.id(p.ChannelId), p.Id, nil)
+		return nil
+	}
+	c, err := l.eventChannel(ctx, p.ChannelId, data.ChannelType)
+	if err != nil {
+		return err
+	}
+	by, err := l.user(ctx, p.UserId)
+	if err != nil {
+		return err
+	}
+	m, err := l.message(ctx, &p, c, by)
+	if err != nil {
+		return err
+	}
+	if event == model.WebsocketEventPostEdited && m.Kind == discipline.KindPost {
+		m.Kind = discipline.KindNotice // a preview or a pin: the text is as it was
+	}
+	l.sink.Message(&m, nil)
+	return nil
+}
+
+func (l *listener) reacted(ctx context.Context, channel string, data eventData) error {
+	var r model.Reaction
+	if !decode([]byte(data.Reaction), &r) || r.UserId == l.self.Load().id || !idPattern.MatchString(r.UserId) {
+		return nil
+	}
+	var verb adapters.Verb
+	for candidate, name := range emoji {
+		if name == r.EmojiName {
+			verb = candidate
+		}
+	}
+	if author, _ := l.roots.get(r.PostId); verb == "" || author == discipline.ParentOther {
+		return nil
+	}
+	by, err := l.user(ctx, r.UserId)
+	if err != nil {
+		return err
+	}
+	by.outside = by.outside || r.GetRemoteID() != ""
+	action := adapters.Action{
+		ID:   fmt.Sprintf("%s:%s:%s:%d", r.PostId, r.UserId, verb, r.CreateAt),
+		Time: time.UnixMilli(r.CreateAt),
+		By:   l.author(r.UserId, by),
+		In:   discipline.Destination{Channel: l.id(channel)},
+		Card: r.PostId,
+		Verb: verb,
+	}
+	// There is nothing to acknowledge: if it fails the card stays open for another tap.
+	l.actions.Go(func() error { return l.sink.Act(action) })
+	return nil
+}
+
+func (l *listener) channelChanged(id string) {
+	l.channels.forget(id)
+	l.joined.clear()
+	l.sink.ReadersChanged(l.id(id), nil)
+}
+
+// userChanged hears of every change of profile on the server, and passes on only
+// those that may have made or unmade an outsider.
+func (l *listener) userChanged(u *model.User) {
+	if u.Id == l.self.Load().id && u.Username != "" {
+		l.self.Store(&account{u.Id, u.Username})
+	}
+	was, _ := l.users.get(u.Id)
+	l.users.forget(u.Id)
+	if now := userOf(u); now.outside != was.outside {
+		l.channels.clear()
+		l.sink.ReadersChanged(l.id(""), nil)
+	}
+}

@@ -1,0 +1,132 @@
+package mattermost
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/mattermost/mattermost/server/public/model"
+
+	"github.com/parleydesk/parley/discipline"
+)
+
+// maxChannelRefs bounds the work that one post's ~names can cause.
+const maxChannelRefs = 20
+
+// message fails only if the look-up of a ~name does.
+func (a *adapter) message(ctx context.Context, p *model.Post, c channel, by user) (discipline.Message, error) {
+	m := discipline.Message{
+		In:     discipline.Destination{Channel: a.id(p.ChannelId), Thread: p.RootId},
+		Room:   roomOf(c.kind),
+		ID:     p.Id,
+		Time:   time.UnixMilli(p.CreateAt),
+		Kind:   kindOf(p),
+		Author: a.postAuthor(p, c, by),
+	}
+	a.noteRoot(p)
+	if p.RootId != "" {
+		m.Parent.ID = p.RootId
+		m.Parent.By, _ = a.roots.get(p.RootId)
+	}
+	if m.Author.Kind == discipline.AuthorAgent {
+		m.Marker, _ = p.GetProp(markerProp).(string)
+	}
+	for _, id := range p.FileIds {
+		m.Files = append(m.Files, discipline.File{ID: id, Message: p.Id})
+	}
+
+	var failed error
+	tried := 0
+	said := read(cmp.Or(p.MessageSource, p.Message), a.self.Load().username, func(name string) bool {
+		if tried++; tried > maxChannelRefs || failed != nil {
+			return false
+		}
+		var id string
+		if id, failed = a.channelNamed(ctx, c.team, name); id != "" {
+			m.ChannelRefs = append(m.ChannelRefs, a.id(id))
+		}
+		return id != ""
+	})
+	m.Text, m.Own = said.text, said.own
+	m.MentionsAgent, m.MentionsOthers = said.mentionsAgent, said.mentionsOthers
+	for _, source := range embedded(p) {
+		if source != "" {
+			m.Text = strings.TrimSpace(m.Text + "\n\n" + read(source, "", func(string) bool { return false }).text)
+		}
+	}
+	return m, failed
+}
+
+func kindOf(p *model.Post) discipline.MessageKind {
+	switch {
+	case p.Type != model.PostTypeDefault && p.Type != model.PostTypeMe && p.Type != model.PostTypeMessageAttachment:
+		return discipline.KindNotice
+	case p.EditAt != 0:
+		return discipline.KindEdited
+	}
+	return discipline.KindPost
+}
+
+func (a *adapter) postAuthor(p *model.Post, c channel, by user) discipline.Author {
+	by.bot = by.bot || flagged(p, model.PostPropsFromBot)
+	by.outside = by.outside || p.IsRemote()
+	author := a.author(p.UserId, by)
+	if fromIntegration(p) {
+		label, _ := p.GetProp(model.PostPropsOverrideUsername).(string)
+		author.Kind, author.Name = discipline.AuthorBot, cmp.Or(label, author.Name)
+	}
+	// Where outsiders are marked as such, whoever is not marked is a colleague.
+	if author.Kind == discipline.AuthorPerson && c.outsiders && !by.outside {
+		author.Side = discipline.SideOurs
+	}
+	return author
+}
+
+// fromIntegration reports whether a post carries the ID of someone who did not type it.
+func fromIntegration(p *model.Post) bool {
+	return flagged(p, model.PostPropsFromWebhook) || flagged(p, model.PostPropsFromPlugin) || flagged(p, model.PostPropsFromOAuthApp)
+}
+
+func flagged(p *model.Post, prop string) bool {
+	value := p.GetProp(prop)
+	return value == "true" || value == true
+}
+
+// noteRoot remembers who began a thread, which saves the desk from reading it.
+func (a *adapter) noteRoot(p *model.Post) {
+	if p.RootId != "" {
+		return
+	}
+	by := discipline.ParentOther
+	if p.UserId == a.self.Load().id && !fromIntegration(p) {
+		by = discipline.ParentAgent
+	}
+	a.roots.put(p.Id, by, time.Now())
+}
+
+// embedded returns the Markdown that is shown under a post's own.
+func embedded(p *model.Post) (sources []string) {
+	for _, attachment := range p.Attachments() {
+		if attachment != nil {
+			sources = append(sources, attachment.Pretext, attachment.Title, attachment.Text)
+		}
+	}
+	if p.Metadata == nil {
+		return sources
+	}
+	for _, embed := range p.Metadata.Embeds {
+		if embed == nil || embed.Type != model.PostEmbedPermalink {
+			continue
+		}
+		// The server fills in a preview with the bot's rights. One of another channel
+		// may be hidden from this channel's readers, and must not reach their answer.
+		var preview model.PreviewPost
+		if data, err := json.Marshal(embed.Data); err == nil && json.Unmarshal(data, &preview) == nil &&
+			preview.Post != nil && preview.Post.ChannelId == p.ChannelId {
+			sources = append(sources, preview.Post.Message)
+		}
+	}
+	return sources
+}

@@ -1,0 +1,238 @@
+package mattermostfake
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/adapters/mattermost"
+	"github.com/parleydesk/parley/discipline"
+)
+
+// Platform implements adaptertest.Driver.
+func (s *Server) Platform() adapters.Platform { return mattermost.Platform() }
+
+// Settings implements adaptertest.Driver.
+func (s *Server) Settings() map[string]string {
+	return map[string]string{"name": workspace, "url": s.http.URL, "token": s.token}
+}
+
+// AddUser implements adaptertest.Driver. A Supplier is a guest.
+func (s *Server) AddUser(name string, role adaptertest.Role) discipline.ID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return identity(s.addUser(name, role).ID)
+}
+
+var notInUsername = regexp.MustCompile(`^[^a-z]+|[^a-z0-9._-]+`)
+
+func (s *Server) addUser(name string, role adaptertest.Role) *user {
+	u := &user{ID: newID(), FirstName: name, Roles: memberRole, IsBot: role == adaptertest.Bot}
+	u.Username = cmp.Or(notInUsername.ReplaceAllString(strings.ToLower(name), ""), "user")
+	if s.usernames[u.Username] != nil {
+		u.Username += strconv.Itoa(len(s.users))
+	}
+	if role == adaptertest.Supplier {
+		u.Roles = guestRole
+	}
+	s.users[u.ID], s.usernames[u.Username] = u, u
+	return u
+}
+
+// AddChannel implements adaptertest.Driver. Channels are named room-1, room-2 and so on.
+func (s *Server) AddChannel(kind adaptertest.ChannelKind, members ...discipline.ID) discipline.ID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	number := strconv.Itoa(len(s.channels) + 1)
+	c := &channel{ID: newID(), TeamID: s.team, Type: "P", Name: "room-" + number, DisplayName: "Room " + number, members: []*user{s.agent}}
+	for _, member := range members {
+		c.members = append(c.members, find(s, s.users, member.Local))
+	}
+	switch kind {
+	case adaptertest.Shared:
+		c.Shared = new(true)
+	case adaptertest.Direct:
+		c.Type, c.TeamID, c.DisplayName = "D", "", ""
+		c.Name = s.agent.ID + "__" + c.members[len(c.members)-1].ID
+	case adaptertest.GroupDirect:
+		c.Type, c.TeamID = "G", ""
+	}
+	s.channels[c.ID] = c
+	return identity(c.ID)
+}
+
+// Say implements adaptertest.Driver. The text is Markdown, as a person would type it.
+func (s *Server) Say(u adaptertest.Utterance) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c, from := find(s, s.channels, u.In.Local), find(s, s.users, u.From.Local)
+	p := s.newPost(c, from.ID, "", u.Text)
+	if u.Under != "" {
+		p.RootID = cmp.Or(find(s, s.posts, u.Under).RootID, u.Under)
+	}
+	switch u.Form {
+	case adaptertest.Code:
+		p.Message = "```\n" + u.Text + "\n```"
+	case adaptertest.Quotation:
+		p.Message = "> " + strings.ReplaceAll(u.Text, "\n", "\n> ")
+	case adaptertest.Forward:
+		s.forward(p, s.newPost(c, from.ID, "", u.Text))
+	case adaptertest.Broadcast:
+		p.Message = "@channel " + u.Text
+	case adaptertest.Notice:
+		p.Type, p.Message = "system_header_change", from.Username+" updated the channel header to: "+u.Text
+	case adaptertest.Webhook:
+		p.Props["from_webhook"], p.Props["override_username"] = "true", from.Username
+	}
+	if u.To != (discipline.ID{}) {
+		p.Message = "@" + find(s, s.users, u.To.Local).Username + "\n" + p.Message
+	}
+	s.store(c, p, u.Files...)
+	if !u.Offline {
+		s.announce(c, p)
+		if u.Twice {
+			s.announce(c, p)
+		}
+	}
+	return p.ID
+}
+
+func (s *Server) forward(p, original *post) {
+	p.Message = s.http.URL + "/" + teamName + "/pl/" + original.ID
+	p.Props["previewed_post"] = original.ID
+	p.Metadata.Embeds = []embed{{Type: "permalink", Data: &preview{original.ID, original}}}
+}
+
+// Posts implements adaptertest.Driver.
+func (s *Server) Posts(channel discipline.ID) (posts []adaptertest.Post) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range find(s, s.channels, channel.Local).posts {
+		if p.shown != nil {
+			shown := *p.shown
+			shown.Earlier, shown.Buttons, shown.Pinged = slices.Clone(shown.Earlier), slices.Clone(shown.Buttons), slices.Clone(shown.Pinged)
+			posts = append(posts, shown)
+		}
+	}
+	return posts
+}
+
+// Change implements adaptertest.Changer.
+func (s *Server) Change(_ discipline.ID, message, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := find(s, s.posts, message)
+	if text == "" {
+		p.Metadata.Embeds = append(p.Metadata.Embeds, embed{Type: "opengraph"})
+	} else {
+		p.Message, p.EditAt = text, now()
+	}
+	s.changed("post_edited", p)
+}
+
+// Delete implements adaptertest.Changer. A root takes its replies with it, in one event.
+func (s *Server) Delete(_ discipline.ID, message string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := find(s, s.posts, message)
+	s.changed("post_deleted", p)
+	p.DeleteAt = now()
+	for _, reply := range p.replies {
+		reply.DeleteAt = p.DeleteAt
+	}
+}
+
+// labels maps the reactions that stand in for buttons.
+var labels = map[string]string{"white_check_mark": "Approve", "x": "Reject"}
+
+// Press implements adaptertest.Presser. A label other than Approve and Reject is an emoji's name.
+func (s *Server) Press(by, _ discipline.ID, post, label string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, stands := range labels {
+		if label == stands {
+			label = name
+		}
+	}
+	s.reacted(find(s, s.posts, post), reaction{UserID: by.Local, PostID: post, EmojiName: label, CreateAt: now()})
+}
+
+// Submit implements adaptertest.Presser. No dialog is ever open.
+func (s *Server) Submit(discipline.ID, string) (string, bool) { return "", false }
+
+// Expose implements adaptertest.Exposer, by sharing the channel with another server.
+func (s *Server) Expose(channel discipline.ID, quietly bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := find(s, s.channels, channel.Local)
+	c.Shared = new(true)
+	if !quietly {
+		s.emit("channel_updated", c.ID, fields{"channel": encode(c)})
+	}
+}
+
+// AddGuest implements adaptertest.Exposer.
+func (s *Server) AddGuest(channel discipline.ID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c, guest := find(s, s.channels, channel.Local), s.addUser("Visitor", adaptertest.Supplier)
+	c.members = append(c.members, guest)
+	s.added(c, guest)
+}
+
+// Invite implements adaptertest.Inviter.
+func (s *Server) Invite(members ...discipline.ID) discipline.ID {
+	id := s.AddChannel(adaptertest.Shared, members...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.added(s.channels[id.Local], s.agent)
+	return id
+}
+
+func (s *Server) added(c *channel, u *user) {
+	s.emit("user_added", c.ID, fields{"team_id": c.TeamID, "user_id": u.ID})
+	notice := s.newPost(c, c.members[len(c.members)-1].ID, "", "@"+u.Username+" added to the channel.")
+	notice.Type, notice.Props["addedUserId"] = "system_add_to_channel", u.ID
+	s.store(c, notice)
+	s.announce(c, notice)
+}
+
+// FailPosts implements adaptertest.Faulter.
+func (s *Server) FailPosts(channel discipline.ID, faults ...adaptertest.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := find(s, s.channels, channel.Local)
+	c.faults = append(c.faults, faults...)
+}
+
+// FailReads implements adaptertest.Faulter.
+func (s *Server) FailReads(on bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failReads = on
+}
+
+// Attempts implements adaptertest.Faulter.
+func (s *Server) Attempts(channel discipline.ID) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return find(s, s.channels, channel.Local).attempts
+}
+
+// Reads implements adaptertest.Counter.
+func (s *Server) Reads(channel discipline.ID) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return find(s, s.channels, channel.Local).reads
+}
+
+// Downloads implements adaptertest.Counter.
+func (s *Server) Downloads() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.downloads
+}
