@@ -1,0 +1,196 @@
+package slackfake
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/discipline"
+)
+
+const grantedScopes = "chat:write,files:read,users:read,channels:history,groups:history,im:history,mpim:history,channels:read,groups:read,im:read,mpim:read"
+
+type request struct {
+	url.Values
+	channel *channel
+	fault   adaptertest.Fault
+	posted  []adaptertest.Post
+}
+
+func (r *request) is(name string) bool    { return r.Get(name) == "true" || r.Get(name) == "1" }
+func (r *request) isNot(name string) bool { return r.Get(name) == "false" || r.Get(name) == "0" }
+
+// A method returns its reply, or an error code.
+type method struct {
+	serve             func(*Server, *request) (object, string)
+	inChannel, lookUp bool
+}
+
+var methods = map[string]method{
+	"apps.connections.open": {serve: (*Server).openConnection},
+	"auth.test":             {serve: (*Server).authTest, lookUp: true},
+	"users.info":            {serve: (*Server).usersInfo, lookUp: true},
+	"users.conversations":   {serve: (*Server).conversations, lookUp: true},
+	"files.info":            {serve: (*Server).filesInfo, lookUp: true},
+	"conversations.info":    {serve: (*Server).info, inChannel: true, lookUp: true},
+	"conversations.members": {serve: (*Server).members, inChannel: true, lookUp: true},
+	"conversations.history": {serve: (*Server).history, inChannel: true, lookUp: true},
+	"conversations.replies": {serve: (*Server).replies, inChannel: true, lookUp: true},
+	"chat.postMessage":      {serve: (*Server).postMessage, inChannel: true},
+	"chat.postEphemeral":    {serve: (*Server).postEphemeral, inChannel: true},
+	"chat.update":           {serve: (*Server).update, inChannel: true},
+	"views.open":            {serve: (*Server).openView},
+}
+
+// Reply is a raw answer from the Web API.
+type Reply struct {
+	Status int // 0 is 200
+	Header http.Header
+	Body   string
+}
+
+func refusal(code string) Reply { return Reply{Body: `{"ok":false,"error":"` + code + `"}`} }
+
+// arguments reads a form or a JSON object, whose nested values stay JSON.
+func arguments(r *http.Request) url.Values {
+	_ = r.ParseForm()
+	var fields map[string]json.RawMessage
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") && json.NewDecoder(r.Body).Decode(&fields) == nil {
+		for name, raw := range fields {
+			text := string(raw)
+			_ = json.Unmarshal(raw, &text)
+			r.Form.Set(name, text)
+		}
+	}
+	return r.Form
+}
+
+func bearer(r *http.Request) string {
+	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+}
+
+func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
+	call := &request{Values: arguments(r)}
+	s.mu.Lock()
+	reply, hook := s.answer(r.PathValue("method"), cmp.Or(bearer(r), r.PostForm.Get("token")), call), s.onPost
+	s.mu.Unlock()
+	if hook != nil {
+		for _, p := range call.posted {
+			hook(s.id(call.Get("channel")), p)
+		}
+	}
+	switch call.fault {
+	case adaptertest.LostReply, adaptertest.LostRequest:
+		panic(http.ErrAbortHandler)
+	case adaptertest.ServerError:
+		reply = Reply{Status: http.StatusBadGateway, Body: "upstream failed for token=" + botToken}
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.Header().Set("X-OAuth-Scopes", grantedScopes)
+	for name, values := range reply.Header {
+		w.Header()[http.CanonicalHeaderKey(name)] = values
+	}
+	w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))
+	_, _ = io.WriteString(w, reply.Body)
+}
+
+func (s *Server) answer(name, token string, r *request) Reply {
+	s.calls[name]++
+	m, served := methods[name]
+	r.channel = s.channels[r.Get("channel")]
+	if c := r.channel; c != nil {
+		c.count(name, r)
+	}
+	if queue := s.canned[name]; len(queue) > 0 {
+		s.canned[name] = queue[1:]
+		return queue[0]
+	}
+	switch {
+	case !served:
+		return refusal("unknown_method")
+	case m.lookUp && s.failReads:
+		return Reply{Status: http.StatusServiceUnavailable, Body: "unavailable for token=" + token}
+	case token == "":
+		return refusal("not_authed")
+	case token != botToken && token != appToken:
+		return refusal("invalid_auth")
+	case (token == appToken) != (name == "apps.connections.open"):
+		return refusal("not_allowed_token_type")
+	case m.inChannel && r.channel == nil:
+		return refusal("channel_not_found")
+	case r.fault == adaptertest.RateLimited:
+		return Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}, Body: refusal("ratelimited").Body}
+	case r.fault == adaptertest.Forbidden || r.fault == adaptertest.LostRequest:
+		return refusal("restricted_action")
+	}
+	reply, code := m.serve(s, r)
+	if code != "" {
+		return refusal(code)
+	}
+	reply["ok"] = true
+	return Reply{Body: string(encode(reply))}
+}
+
+// count notes a request, whether or not it will be served, and gives a post its fault.
+func (c *channel) count(method string, r *request) {
+	switch method {
+	case "conversations.history", "conversations.replies":
+		c.reads++
+	case "chat.postMessage":
+		if c.attempts++; len(c.faults) > 0 {
+			r.fault, c.faults = c.faults[0], c.faults[1:]
+		}
+	}
+}
+
+// Answer gives these replies to the next calls of a Web API method, which then do nothing.
+func (s *Server) Answer(method string, replies ...Reply) {
+	defer s.lock()()
+	s.canned[method] = append(s.canned[method], replies...)
+}
+
+// Calls counts the requests for one Web API method or, given none, for all.
+func (s *Server) Calls(method string) (n int) {
+	defer s.lock()()
+	for name, count := range s.calls {
+		if method == "" || name == method {
+			n += count
+		}
+	}
+	return n
+}
+
+// FailPosts implements [adaptertest.Faulter].
+func (s *Server) FailPosts(channel discipline.ID, faults ...adaptertest.Fault) {
+	defer s.lock()()
+	c := s.channel(channel)
+	c.faults = append(c.faults, faults...)
+}
+
+// FailReads implements [adaptertest.Faulter].
+func (s *Server) FailReads(on bool) {
+	defer s.lock()()
+	s.failReads = on
+}
+
+// Attempts implements [adaptertest.Faulter].
+func (s *Server) Attempts(channel discipline.ID) int {
+	defer s.lock()()
+	return s.channel(channel).attempts
+}
+
+// Reads implements [adaptertest.Counter].
+func (s *Server) Reads(channel discipline.ID) int {
+	defer s.lock()()
+	return s.channel(channel).reads
+}
+
+// Downloads implements [adaptertest.Counter].
+func (s *Server) Downloads() int {
+	defer s.lock()()
+	return s.downloads
+}
