@@ -4,9 +4,13 @@ package main
 import (
 	"os"
 
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/adapters/slack"
 	"github.com/parleydesk/parley/bot/cli"
 )
 
 func main() {
-	os.Exit(cli.Main(cli.Options{}))
+	os.Exit(cli.Main(cli.Options{Platforms: []adapters.Platform{
+		slack.Platform(),
+	}}))
 }
