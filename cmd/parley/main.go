@@ -5,12 +5,14 @@ import (
 	"os"
 
 	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/adapters/discord"
+	"github.com/parleydesk/parley/adapters/mattermost"
 	"github.com/parleydesk/parley/adapters/slack"
 	"github.com/parleydesk/parley/bot/cli"
 )
 
-func main() {
-	os.Exit(cli.Main(cli.Options{Platforms: []adapters.Platform{
-		slack.Platform(),
-	}}))
+func main() { os.Exit(cli.Main(cli.Options{Platforms: platforms()})) }
+
+func platforms() []adapters.Platform {
+	return []adapters.Platform{slack.Platform(), discord.Platform(), mattermost.Platform()}
 }
