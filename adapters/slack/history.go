@@ -130,6 +130,8 @@ func (a *adapter) readPage(ctx context.Context, method string, args url.Values) 
 		return nil, unreadable()
 	case !p.OK:
 		return nil, codeError(p.Error)
+	case slices.ContainsFunc(p.Messages, func(m message) bool { return timeOf(m.TS).IsZero() }):
+		return nil, unreadable() // it could be the post that is being looked for
 	}
 	return &p, nil
 }

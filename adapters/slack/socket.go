@@ -6,6 +6,7 @@ import (
 	"encoding/json/jsontext"
 	"errors"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -98,7 +99,17 @@ func (l *listener) dial(ctx context.Context) (*websocket.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The handshake heeds only the context's deadline, which would hold up a shutdown.
+	handshaken := func() bool { return true }
+	defer func() { handshaken() }()
 	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, ReadBufferSize: 64 << 10}
+	dialer.NetDialContext = func(dialling context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(dialling, network, address)
+		if err == nil {
+			handshaken = context.AfterFunc(ctx, func() { _ = conn.Close() })
+		}
+		return conn, err
+	}
 	conn, response, err := dialer.DialContext(ctx, address, http.Header{"Origin": {"https://api.slack.com"}})
 	if err != nil {
 		return nil, err

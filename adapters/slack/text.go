@@ -60,7 +60,7 @@ func (t *transcript) write(s string, own bool) {
 	if s == "" {
 		return
 	}
-	if t.cut && (len(t.text) == 0 || t.text[len(t.text)-1] == ' ') {
+	if n := len(t.text); t.cut && (n == 0 || t.text[n-1] == ' ' || t.text[n-1] == '\n') {
 		s = strings.TrimPrefix(s, " ")
 	}
 	t.text, t.cut = append(t.text, s...), false
