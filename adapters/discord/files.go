@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -59,12 +60,11 @@ func (r *rest) download(ctx context.Context, address string, limit int64) ([]byt
 	if response.ContentLength > limit {
 		return nil, adapters.ErrTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
-	switch {
-	case err != nil:
-		return nil, errUnreadable
-	case int64(len(data)) > limit:
+	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, adapters.ErrTooLarge
+	} else if err != nil {
+		return nil, errUnreadable
 	}
 	return data, nil
 }

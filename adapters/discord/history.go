@@ -41,9 +41,12 @@ func (a *adapter) History(ctx context.Context, in discipline.Destination, after 
 		return nil, false, err
 	}
 	s := scan{adapter: a, after: after, limit: max(limit, 0)}
-	if err = s.read(ctx, p); err == nil && p.parent != "" {
+	if err := s.read(ctx, p); err != nil {
+		return nil, false, err
+	}
+	if p.parent != "" {
 		err = s.readRoot(ctx, p)
-	} else if err == nil && p.hasThreads() {
+	} else if p.hasThreads() {
 		err = s.readThreads(ctx, p)
 	}
 	if err != nil {

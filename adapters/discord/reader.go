@@ -155,7 +155,8 @@ func (r *reader) role(id string) {
 	case i < 0:
 		r.mention("unknown-role", false)
 	default:
-		r.mention(roles[i].Name, roles[i].Tags.BotID == r.known.self())
+		manager := roles[i].Tags.BotID
+		r.mention(roles[i].Name, manager != "" && manager == r.known.self())
 	}
 }
 
