@@ -1,28 +1,154 @@
-// Package attach turns a request's files into what a model can read.
+// Package attach turns a request's files into what a model can read. Importing it
+// lets the program start itself as a short-lived parser: see child.go.
 package attach
 
 import (
+	"bytes"
 	"context"
-	"unicode/utf8"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
 
 	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/discipline"
 	"github.com/parleydesk/parley/internal/model"
 )
 
-// Read downloads and reads files. It never fails: what cannot be read says why.
-// The downloader may be nil.
-func Read(ctx context.Context, d adapters.Downloader, in discipline.Destination, files []discipline.File, _ bool) []model.Attachment {
+// The limits, which docs/attachments.md states.
+const (
+	maxFiles       = 10 // of one request
+	maxImages      = 4  // of one request
+	maxFileBytes   = 10 << 20
+	maxImageBytes  = 5 << 20
+	maxImageSide   = 8000
+	maxUnzipped    = 32 << 20
+	maxPages       = 30
+	maxFileText    = 20_000 // characters
+	maxRequestText = 60_000
+	maxName        = 200
+
+	downloadTime = 30 * time.Second
+	requestTime  = 90 * time.Second
+)
+
+// unreadable is why a file was not read, in words for the person who sent it.
+type unreadable string
+
+func (u unreadable) Error() string { return string(u) }
+
+const (
+	errNoDownloads unreadable = "the desk cannot open files here"
+	errDownload    unreadable = "the file could not be downloaded"
+	errTooLarge    unreadable = "the file is over the size limit"
+	errEmpty       unreadable = "the file has no text"
+	errKind        unreadable = "the desk does not read this kind of file; it reads text, CSV, XLSX and PDF"
+	errEncoding    unreadable = "the text is not valid Unicode; it can be read if saved as UTF-8"
+	errOldOffice   unreadable = "the file is password-protected or in an old Office format; it can be read as an unprotected XLSX or PDF"
+	errPassword    unreadable = "the PDF is encrypted and needs a password"
+	errScanned     unreadable = "the PDF has no text that can be read; it may be a scan"
+	errDamaged     unreadable = "the file is damaged"
+	errExpands     unreadable = "the file is too large once unpacked"
+	errSlow        unreadable = "the file took too long to read"
+	errParser      unreadable = "the desk failed to read the file"
+	errNoImages    unreadable = "the desk cannot read images"
+	errImageSize   unreadable = "the image is over the size limit"
+	errManyImages  unreadable = "there are too many images to read at once"
+)
+
+const cutNote = "\n[Cut here: the rest of the file was not read.]"
+
+// Read downloads and reads files, in order. It never fails: what cannot be read
+// says why. Files past the limit on count share one last entry. d may be nil.
+func Read(ctx context.Context, d adapters.Downloader, in discipline.Destination, files []discipline.File, images bool) []model.Attachment {
+	if len(files) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTime)
+	defer cancel()
+	count := min(len(files), maxFiles)
+	r := reader{images: images, characters: min(maxFileText, maxRequestText/count)}
 	var read []model.Attachment
-	for _, file := range files {
-		a := model.Attachment{Unreadable: "the desk cannot read this file"}
-		if d != nil {
-			got, err := d.Download(ctx, in, file, 64<<10)
-			if a.Name = got.Name; err == nil && utf8.Valid(got.Data) {
-				a.Text, a.Unreadable = string(got.Data), ""
-			}
+	for _, file := range files[:count] {
+		got, err := download(ctx, d, in, file)
+		var a model.Attachment
+		if err == nil {
+			a, err = r.read(ctx, got.Data)
 		}
+		if err != nil {
+			a = model.Attachment{Unreadable: err.Error()}
+		}
+		a.Name, _ = clip(strings.ToValidUTF8(got.Name, ""), maxName)
 		read = append(read, a)
 	}
+	if more := len(files) - count; more > 0 {
+		read = append(read, model.Attachment{Unreadable: fmt.Sprintf("the desk reads %d files at once, and did not read %d more", maxFiles, more)})
+	}
 	return read
+}
+
+// download replaces the adapter's error, which is not for the model to see.
+func download(ctx context.Context, d adapters.Downloader, in discipline.Destination, file discipline.File) (got adapters.Attachment, err error) {
+	switch {
+	case d == nil:
+		return got, errNoDownloads
+	case ctx.Err() != nil:
+		return got, errSlow
+	}
+	ctx, cancel := context.WithTimeout(ctx, downloadTime)
+	defer cancel()
+	got, err = d.Download(ctx, in, file, maxFileBytes)
+	switch {
+	case errors.Is(err, adapters.ErrTooLarge), len(got.Data) > maxFileBytes:
+		return got, fmt.Errorf("%w of %d MB", errTooLarge, maxFileBytes>>20)
+	case err != nil:
+		return got, errDownload
+	}
+	return got, nil
+}
+
+// reader holds one request's allowances.
+type reader struct {
+	images     bool
+	imagesRead int
+	characters int // for each file
+}
+
+// read goes by content: a file's name and type are only its sender's claims.
+func (r *reader) read(ctx context.Context, data []byte) (a model.Attachment, err error) {
+	switch kind := http.DetectContentType(data); {
+	case kind == "image/png", kind == "image/jpeg", kind == "image/gif", kind == "image/webp":
+		return model.Attachment{Image: data, MediaType: kind}, r.admitImage(data)
+	case kind == "application/zip":
+		a.Text, err = isolated.parse(ctx, kindXLSX, data)
+	case bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("%PDF-")):
+		a.Text, err = isolated.parse(ctx, kindPDF, data)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		err = errOldOffice
+	default:
+		a.Text, err = plainText(data)
+	}
+	a.Text = strings.TrimRight(a.Text, "\n")
+	if err == nil && strings.TrimSpace(a.Text) == "" {
+		err = errEmpty
+	}
+	if text, cut := clip(a.Text, r.characters); cut {
+		// Half a line could show half a figure.
+		if end := strings.LastIndexByte(text, '\n'); end > len(text)/2 {
+			text = text[:end]
+		}
+		a.Text = text + cutNote
+	}
+	return a, err
+}
+
+func clip(text string, characters int) (clipped string, cut bool) {
+	for i := range text {
+		if characters == 0 {
+			return text[:i], true
+		}
+		characters--
+	}
+	return text, false
 }

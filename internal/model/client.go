@@ -30,6 +30,7 @@ func New(m config.Model) *Client {
 	m.Timeout = cmp.Or(m.Timeout, defaultTimeout)
 	settings := openai.DefaultConfig(m.APIKey)
 	settings.BaseURL, settings.HTTPClient = m.BaseURL, newDoer()
+	settings.EmptyMessagesLimit = 10_000 // gateways send keep-alive comments while a model thinks
 	c := &Client{config: m, api: openai.NewClientWithConfig(settings)}
 	c.reviewer = c
 	if m.Reviewer != nil {

@@ -2,10 +2,10 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"strconv"
 	"time"
@@ -112,7 +112,14 @@ func (c *Client) attempt(ctx context.Context, request openai.ChatCompletionReque
 	if len(response.Choices) == 0 {
 		return choice, errNoChoice
 	}
-	return response.Choices[0], nil
+	choice = response.Choices[0]
+	for _, part := range choice.Message.MultiContent { // other kinds of part are reasoning
+		if part.Type == openai.ChatMessagePartTypeText {
+			choice.Message.Content += part.Text
+		}
+	}
+	choice.Message.MultiContent = nil
+	return choice, nil
 }
 
 func causeOf(err error) string {
@@ -120,7 +127,8 @@ func causeOf(err error) string {
 		status   *statusError
 		tooLarge *http.MaxBytesError
 		inStream *openai.APIError
-		network  net.Error
+		syntax   *json.SyntaxError
+		shape    *json.UnmarshalTypeError
 	)
 	switch {
 	case errors.As(err, &status):
@@ -131,13 +139,13 @@ func causeOf(err error) string {
 		return causeServer
 	case errors.Is(err, context.DeadlineExceeded):
 		return causeTimeout
-	case errors.As(err, &network), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return causeUnreachable
+	case errors.As(err, &syntax), errors.As(err, &shape), errors.Is(err, openai.ErrTooManyEmptyStreamMessages):
+		return causeProtocol
 	case errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated), errors.Is(err, openai.ErrChatCompletionInvalidModel),
 		errors.Is(err, openai.ErrReasoningToolsRequireResponses):
 		return causeSettings
 	}
-	return causeProtocol
+	return causeUnreachable
 }
 
 // backoff is the wait after a failed attempt, counted from 1.
