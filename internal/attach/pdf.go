@@ -50,7 +50,7 @@ func pdfText(data []byte, deadline time.Time) (string, error) {
 	var found bool
 	for i := range pages.PageCount {
 		if i == maxPages || full(&out) || i > 0 && time.Now().After(deadline) {
-			out.WriteString(cutNote)
+			out.WriteString(strings.TrimSpace(cutNote))
 			break
 		}
 		page, err := pdfium.GetPageText(&requests.GetPageText{

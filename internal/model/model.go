@@ -23,7 +23,7 @@ type Fact struct {
 // Turn is one earlier message.
 type Turn struct {
 	From  string `json:"from,omitempty"`
-	Agent bool   `json:"agent,omitempty"` // the desk wrote it
+	Agent bool   `json:"agent,omitzero"` // the desk wrote it
 	Text  string `json:"text"`
 }
 
