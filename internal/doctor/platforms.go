@@ -125,7 +125,8 @@ func (r *report) connection(ctx context.Context, rules *config.Rules, adapter ad
 		}
 		r.pass(finding.Subject)
 		if cardPlaces[id] && len(members) > 0 && !slices.ContainsFunc(members, rules.IsOperator) {
-			r.fail("approvals in "+id.String(), "no operator is in this channel", "invite one, and list them under operators")
+			// Only a note, since a platform may not list those who read by a role.
+			r.note("no operator was found in " + id.String() + ", where cards go; invite one, and list them under operators")
 		}
 	}
 }
