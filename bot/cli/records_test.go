@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parleydesk/parley/internal/pgtest"
+)
+
+// recordsDesk is a folder with a configuration and a database of its own.
+type recordsDesk struct {
+	t   *testing.T
+	dir string
+}
+
+func newRecordsDesk(t *testing.T) recordsDesk {
+	d := recordsDesk{t, t.TempDir()}
+	d.save("parley.yaml", "database_url: '"+pgtest.URL(t)+"'\nmodel: {name: m, base_url: 'http://127.0.0.1:9/v1'}\n"+
+		"counterparties: [{id: kestrel, names: [Kestrel Crates]}, {id: minato, names: [Minato Seiko]}]\n")
+	return d
+}
+
+func (d recordsDesk) save(name, content string) string {
+	path := filepath.Join(d.dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		d.t.Fatal(err)
+	}
+	return path
+}
+
+// run wants an exit code and some text among what is printed, and gives standard output.
+func (d recordsDesk) run(code int, want string, args ...string) string {
+	d.t.Helper()
+	var stdout, stderr strings.Builder
+	got := execute(d.t.Context(), Options{}, append(args, "--config", filepath.Join(d.dir, "parley.yaml")), nil, &stdout, &stderr)
+	if printed := stdout.String() + stderr.String(); got != code || !strings.Contains(printed, want) {
+		d.t.Fatalf("%q: want %q, got exit %d and:\n%s", args, want, got, printed)
+	}
+	return stdout.String()
+}
+
+func TestRecordsFromFileToExport(t *testing.T) {
+	t.Parallel()
+	const header = "id,counterparty,kind,text,share,verified,valid_until\n"
+	d := newRecordsDesk(t)
+	d.run(0, "up to date", "migrate")
+	d.run(0, "No facts.", "records", "list")
+	notes := d.save("notes.csv", header+"bay,*,logistics,Use bay 9.,yes,yes,\ncap,kestrel,price,=40 at most,no,yes,03/04/2001\n")
+	d.run(1, "notes.csv, row 3, column valid_until", "records", "import", notes)
+	d.run(0, "notes.csv: 2 added", "records", "import", "--date-order", "dmy", notes)
+	d.run(0, "orders: 2 added", "records", "import", d.save("june.csv", "PO,Vendor,Price\nA-7001,Minato Seiko,$8\n"),
+		"--mapping", d.save("orders.yaml", "source: orders\ncolumns: {order: PO, supplier: Vendor, price: Price}"))
+	d.run(0, "not shared, until 2001-04-03, expired  =40 at most", "records", "list")
+	if list := d.run(0, "A-7001/price", "records", "list", "--counterparty", "minato seiko", "--search", "a7001"); strings.Contains(list, "bay") {
+		t.Errorf("the search found:\n%s", list)
+	}
+	export := d.run(0, "cap,kestrel,price,'=40 at most,no,yes,2001-04-03,notes.csv", "records", "export")
+
+	d.save("notes.csv", header+"bay,*,logistics,Use bay 2.,yes,yes,\n")
+	d.run(0, "- bay (*, logistics): Use bay 9.\n+ bay (*, logistics): Use bay 2.\n- cap (", "records", "import", "--dry-run", notes)
+	d.run(1, `row 2: the id "bay" belongs to the source "notes.csv"`, "records", "import", "--source", "copy", notes)
+	d.run(1, "--allow-empty", "records", "import", d.save("notes.csv", header))
+	d.run(0, "0 added, 0 changed, 0 removed, 4 unchanged", "records", "import", d.save("export.csv", export))
+	d.run(0, export, "records", "export")
+
+	elsewhere := newRecordsDesk(t)
+	elsewhere.run(0, "4 added", "records", "import", filepath.Join(d.dir, "export.csv"))
+	elsewhere.run(0, "\ufeff"+export, "records", "export", "--bom")
+
+	d.run(0, "2 removed", "records", "import", "--allow-empty", notes)
+	if trail := d.run(0, "at,who,action", "audit", "export"); strings.Count(trail, ",import,notes.csv,") != 3 {
+		t.Errorf("trail:\n%s", trail)
+	}
+}
