@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/internal/pgtest"
 )
 
@@ -18,6 +19,7 @@ type recordsDesk struct {
 func newRecordsDesk(t *testing.T) recordsDesk {
 	d := recordsDesk{t, t.TempDir()}
 	d.save("parley.yaml", "database_url: '"+pgtest.URL(t)+"'\nmodel: {name: m, base_url: 'http://127.0.0.1:9/v1'}\n"+
+		"connections: [{platform: chat}]\n"+
 		"counterparties: [{id: kestrel, names: [Kestrel Crates]}, {id: minato, names: [Minato Seiko]}]\n")
 	return d
 }
@@ -34,7 +36,8 @@ func (d recordsDesk) save(name, content string) string {
 func (d recordsDesk) run(code int, want string, args ...string) string {
 	d.t.Helper()
 	var stdout, stderr strings.Builder
-	got := execute(d.t.Context(), Options{}, append(args, "--config", filepath.Join(d.dir, "parley.yaml")), nil, &stdout, &stderr)
+	options := Options{Platforms: []adapters.Platform{{Name: "chat", Open: func(map[string]string) (adapters.Adapter, error) { return nil, nil }}}}
+	got := execute(d.t.Context(), options, append(args, "--config", filepath.Join(d.dir, "parley.yaml")), nil, &stdout, &stderr)
 	if printed := stdout.String() + stderr.String(); got != code || !strings.Contains(printed, want) {
 		d.t.Fatalf("%q: want %q, got exit %d and:\n%s", args, want, got, printed)
 	}

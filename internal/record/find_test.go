@@ -140,7 +140,10 @@ func TestImportReplacesOnlyItsSource(t *testing.T) {
 		t.Errorf("no rows: %v", err)
 	}
 	if _, err := d.load("a.csv", note("new", "*", "5"), note("new", "*", "6")); err == nil {
-		t.Error("the database took an ID twice")
+		t.Error("an ID was taken twice")
+	}
+	if _, err := d.load("a.csv", note("new", "*", "\x00")); err == nil {
+		t.Error("no failure after the old facts were deleted")
 	}
 	if diff, err := d.load("b.csv", note("other", "*", "4")); err != nil || diff.Unchanged != 1 {
 		t.Errorf("the same again: %+v, %v", diff, err)

@@ -75,6 +75,9 @@ func compare(ctx context.Context, from querier, in Import) (Diff, error) {
 	for i, f := range in.Facts {
 		fresh[f.ID] = &in.Facts[i]
 	}
+	if len(fresh) < len(in.Facts) {
+		return Diff{}, Invalidf("an id is repeated: give each fact its own")
+	}
 	var diff Diff
 	var held Held
 	for _, old := range stored {

@@ -69,10 +69,10 @@ func readings(text, order string) []time.Time {
 			return nil
 		}
 		orders = []string{"ymd"}
-	case len(parts[0]) == 4:
-		orders = []string{"ymd"}
 	case monthNamed(parts[0]) > 0:
 		orders = []string{"mdy"}
+	case len(parts[0]) == 4:
+		orders = []string{"ymd"}
 	case monthNamed(parts[1]) > 0 && (order != "ymd" || len(parts[2]) == 4):
 		orders = []string{"dmy"}
 	case order != "":

@@ -121,6 +121,18 @@ func (b book) set(cell string, value any, style excelize.Style) {
 
 func (b book) bytes() []byte { return must(b.WriteToBuffer()).Bytes() }
 
+// edited is the workbook with each of its parts changed.
+func (b book) edited(edit func(xml string) string) []byte {
+	whole := b.bytes()
+	var changed bytes.Buffer
+	out := zip.NewWriter(&changed)
+	for _, part := range must(zip.NewReader(bytes.NewReader(whole), int64(len(whole)))).File {
+		must(io.WriteString(must(out.Create(part.Name)), edit(string(must(io.ReadAll(must(part.Open())))))))
+	}
+	b.check(out.Close())
+	return changed.Bytes()
+}
+
 func TestWorkbookCellsKeepTheirValues(t *testing.T) {
 	t.Parallel()
 	for _, from1904 := range []bool{false, true} {
@@ -139,7 +151,8 @@ func TestWorkbookCellsKeepTheirValues(t *testing.T) {
 		b.check(b.SetCellFormula("May", "C9", "C7+1"))
 		b.set("F10", "a note beside the table", excelize.Style{})
 
-		table := must(Parse("f.xlsx", b.bytes(), columns, Options{}))
+		uncalculated := b.edited(strings.NewReplacer(` t="str"`, "").Replace) // as scripts write a formula
+		table := must(Parse("f.xlsx", uncalculated, columns, Options{}))
 		want := [][2]string{{"450000123456789", "2031-03-04"}, {"00042", "2031-03-04"}, {"USD 0.35", "2031-03-04"}, {"TRUE", "2031-03-04"}, {"1.234", "#CALC!"}}
 		if got := texts(table); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %q", got)
@@ -180,15 +193,10 @@ func TestASheetCutShortIsRefused(t *testing.T) {
 	b := newBook(t, "May")
 	b.set("B4", "lid", excelize.Style{})
 	b.set("B5", "crate", excelize.Style{})
-	whole := b.bytes()
-	var cut bytes.Buffer
-	out := zip.NewWriter(&cut)
-	for _, part := range must(zip.NewReader(bytes.NewReader(whole), int64(len(whole)))).File {
-		content, _, _ := bytes.Cut(must(io.ReadAll(must(part.Open()))), []byte(`<row r="5"`))
-		must(must(out.Create(part.Name)).Write(content))
-	}
-	b.check(out.Close())
-	_, err := Parse("f.xlsx", cut.Bytes(), columns, Options{})
+	_, err := Parse("f.xlsx", b.edited(func(xml string) string {
+		kept, _, _ := strings.Cut(xml, `<row r="5"`)
+		return kept
+	}), columns, Options{})
 	wantError(t, err, "cannot read it")
 }
 

@@ -20,7 +20,7 @@ func TestDates(t *testing.T) {
 	for _, c := range []struct{ text, order, want string }{
 		{"03/04/2031", "dmy", "2031-04-03"}, {"03/04/2031", "mdy", "2031-03-04"}, {"31/03/04", "ymd", "2031-03-04"},
 		{"2031-03-04", "dmy", "2031-03-04"}, {"4/4/2031", "", "2031-04-04"}, {"令和元年5月1日", "", "2019-05-01"},
-		{"03/04/2031", "", "ambiguous"}, {"3.4.2031", "", "ambiguous"}, {"24/06/31", "", "ambiguous"},
+		{"03/04/2031", "", "ambiguous"}, {"3.4.2031", "", "ambiguous"}, {"24/07/31", "", "ambiguous"},
 		{"6/24/2031", "dmy", "not a date in the order dmy"},
 		{"2031-02-30", "", "not a date"}, {"24 June", "", "not a date"}, {"6月24日", "", "not a date"}, {"13年6月24日", "", "not a date"},
 		{"June 2031", "", "not a date"}, {"2031", "", "not a date"}, {"1 2 xx", "dmy", "not a date"}, {"24-26 June 2031", "", "not a date"},
