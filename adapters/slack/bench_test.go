@@ -34,7 +34,10 @@ func BenchmarkReceive(b *testing.B) {
 		settings := f.slack.Settings()
 		client := socketmode.New(sdk.New(settings["bot_token"], sdk.OptionAppLevelToken(settings["app_token"]), sdk.OptionAPIURL(settings["api_url"])))
 		go func() { _ = client.RunContext(b.Context()) }()
-		for (<-client.Events).Type != socketmode.EventTypeHello {
+		for event := range client.Events {
+			if event.Type == socketmode.EventTypeHello {
+				break
+			}
 		}
 		run(b, f, func() { check(b, client.Ack(*(<-client.Events).Request)) })
 	})

@@ -44,7 +44,7 @@ var refusals = map[string]string{
 	"messages_tab_disabled":                    "turn on the Messages tab under App Home",
 
 	"cannot_reply_to_message": "", "thread_not_found": "", "message_not_found": "",
-	"cant_update_message": "", "edit_window_closed": "",
+	"cant_update_message": "", "block_mismatch": "", "edit_window_closed": "",
 	"invalid_arguments": "", "invalid_blocks": "", "invalid_blocks_format": "", "no_text": "",
 	"msg_too_long": "", "msg_blocks_too_long": "",
 	"invalid_metadata_format": "", "invalid_metadata_schema": "", "metadata_too_large": "",

@@ -213,11 +213,11 @@ func equal[T any](t testing.TB, got, want T) {
 	}
 }
 
-func failsWith(t testing.TB, err error, kind adapters.ErrorKind, code string) *adapters.Error {
+func failsWith(t testing.TB, err error, kind adapters.ErrorKind, code string) adapters.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*adapters.Error](err)
 	if !ok || failure.Kind != kind || failure.Code != code {
 		t.Fatalf("got %#v, want %s of kind %d", err, code, kind)
 	}
-	return failure
+	return *failure
 }

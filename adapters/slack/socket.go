@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json/jsontext"
-	"errors"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -203,9 +202,10 @@ func (s *socket) acknowledge(id string) {
 	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	quoted, err := jsontext.AppendQuote(append(s.reply[:0], `{"envelope_id":`...), id)
-	s.reply = append(quoted, '}')
-	if errors.Join(err, s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)), s.conn.WriteMessage(websocket.TextMessage, s.reply)) != nil {
+	s.reply, _ = jsontext.AppendQuote(append(s.reply[:0], `{"envelope_id":`...), id) // decode has made it valid UTF-8
+	s.reply = append(s.reply, '}')
+	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	if s.conn.WriteMessage(websocket.TextMessage, s.reply) != nil {
 		_ = s.conn.Close() // Slack repeats what was not acknowledged
 	}
 }
