@@ -129,7 +129,7 @@ func (a *adapter) channelNamed(ctx context.Context, team, name string) (id strin
 	joined, ok := a.joined.get("")
 	if !ok {
 		began := time.Now()
-		if joined, err = a.listJoined(ctx); err != nil && !errors.Is(err, errForbidden) {
+		if joined, err = a.listJoined(ctx); err != nil && !withheld(err) {
 			return "", err
 		}
 		a.joined.put("", joined, began)

@@ -31,7 +31,11 @@ func refusal(code, remedy string) *adapters.Error {
 	return &adapters.Error{Kind: adapters.Refused, Code: code, Remedy: remedy}
 }
 
-func refused(err error) bool { return err != nil && adapters.Classify(err).Kind == adapters.Refused }
+// withheld reports whether the server will never answer this one look-up, so that
+// the adapter must make do without it.
+func withheld(err error) bool {
+	return err != nil && adapters.Classify(err).Kind == adapters.Refused && !errors.Is(err, errToken)
+}
 
 // one classifies the result of an SDK call that returns an object.
 func one[T any](value *T, response *model.Response, err error) (*T, error) {

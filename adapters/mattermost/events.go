@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -64,7 +63,7 @@ func (l *listener) handle(ctx context.Context, f frame) error {
 // eventChannel makes do with what the event said if the bot has since been removed.
 func (l *listener) eventChannel(ctx context.Context, id string, kind model.ChannelType) (channel, error) {
 	c, err := l.channel(ctx, id)
-	if refused(err) && !errors.Is(err, errToken) {
+	if withheld(err) {
 		return channel{kind: kind}, nil
 	}
 	return c, err

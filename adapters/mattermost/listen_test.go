@@ -12,7 +12,9 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/adapters/adaptertest"
 	"github.com/parleydesk/parley/adapters/mattermost"
+	"github.com/parleydesk/parley/discipline"
 )
 
 // gate holds websocket handshakes until it is given a token for each.
@@ -60,7 +62,7 @@ func TestResumesOnlyWhenNothingWasMissed(t *testing.T) {
 
 func TestNoticesASilentSocket(t *testing.T) {
 	w := newWorld(t)
-	mattermost.Hurry(w.adapter, 2*time.Second)
+	mattermost.Hurry(w.adapter, 4*time.Second)
 	r := w.listen(w.adapter)
 	w.Drop(true)
 	expect(r, disconnected{})
@@ -92,6 +94,21 @@ func TestAFailedLookUpLosesNoMessage(t *testing.T) {
 			equal(t, "message", r.message().ID, id)
 			return
 		}
+	}
+}
+
+func TestARefusedLookUpEarnsTheLeastAndStopsNothing(t *testing.T) {
+	w := newWorld(t)
+	r := w.listen(w.connect(w.behind(func(rw http.ResponseWriter, r *http.Request) bool {
+		refuse := !websocket.IsWebSocketUpgrade(r) && !strings.HasSuffix(r.URL.Path, "/me")
+		if refuse {
+			rw.WriteHeader(http.StatusBadRequest)
+		}
+		return refuse
+	})))
+	w.Say(adaptertest.Utterance{From: w.buyer, In: w.private, Text: "@desk hold ~room-1"})
+	if m := r.message(); m.Author.Side != discipline.SideOutside || !m.MentionsAgent || m.ChannelRefs != nil {
+		t.Errorf("got %+v", m)
 	}
 }
 

@@ -118,25 +118,31 @@ func escapeLine(b *strings.Builder, line string) {
 	}
 }
 
+// escapeWord also breaks whatever a client would take for a link, since inside one
+// the escapes would show: scheme:x, www.x and name.tld/x.
 func escapeWord(b *strings.Builder, word string) {
+	var lettered, dotted bool // so far
 	for i, r := range word {
 		switch {
 		case r == '@':
 			b.WriteString(inertAt)
 		case strings.ContainsRune("\\`*_[]#>|~<&$\u2028\u2029\u2424", r), // the web client ends a line at the last three
-			r == ':' && opensMarkup(word, i),
+			r == ':' && opensMarkup(word, i, lettered),
+			r == '/' && lettered && dotted,
 			r == '.' && strings.HasSuffix(strings.TrimRight(word[:i], "0123456789"), "www"):
 			b.WriteString(literal(r))
 		default:
 			b.WriteRune(r)
 		}
+		lettered, dotted = lettered || unicode.IsLetter(r), dotted || r == '.'
 	}
 }
 
-// opensMarkup reports whether the colon at i may begin an emoji or follow a link's scheme.
-func opensMarkup(word string, i int) bool {
+// opensMarkup reports whether the colon at i may begin an emoji or follow a link's
+// scheme. One that ends a word cannot, nor can that of a time.
+func opensMarkup(word string, i int, lettered bool) bool {
 	digit := func(i int) bool { return i >= 0 && word[i] >= '0' && word[i] <= '9' }
-	return i+1 < len(word) && word[i+1] != ' ' && (!digit(i-1) || !digit(i+1))
+	return i+1 < len(word) && word[i+1] != ' ' && (lettered || !digit(i-1) || !digit(i+1))
 }
 
 // literal uses a backslash only where the web client honours one.

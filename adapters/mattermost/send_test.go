@@ -43,6 +43,20 @@ func TestTextAppearsAsWritten(t *testing.T) {
 	}
 }
 
+// The web client honours fewer backslashes than the server's parser, and finds more links.
+func TestEscapesSuitTheWebClient(t *testing.T) {
+	w := newWorld(t)
+	for text, want := range map[string]string{
+		`C:\new <$1`:             "C&#58;&#92;new &#60;&#36;1",
+		"parts.test/a_b":         `parts.test&#47;a\_b`,
+		"PO1:2_a":                `PO1&#58;2\_a`,
+		"At 10:30: 1.5/2 kg/m":   "At 10:30: 1.5/2 kg/m",
+		"https://t.test/a_b?c=1": "https://t.test/a_b?c=1",
+	} {
+		equal(t, text, w.adapter.Render(adapters.Content{Text: text}), []adapters.Content{{Text: want}})
+	}
+}
+
 func TestAnyTextFitsAndStaysText(t *testing.T) {
 	w := newWorld(t)
 	atoms := append(w.markup(), " ", " ", "\n", "\n\n", "\r", "\t", "word", "倉", "😀", `\`, "&", ";", ":", ".", "www", "http", "://", "7", "!", "(", ")", "\u2424")

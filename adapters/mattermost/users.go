@@ -3,7 +3,6 @@ package mattermost
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -55,7 +54,7 @@ func (a *adapter) lookUpUsers(ctx context.Context, ids []string) (map[string]use
 	for batch := range slices.Chunk(missing, pageSize) {
 		began := time.Now()
 		users, err := many(a.client.GetUsersByIds(ctx, batch))
-		if err != nil && !errors.Is(err, errForbidden) {
+		if err != nil && !withheld(err) {
 			return nil, err
 		}
 		for _, u := range users {
