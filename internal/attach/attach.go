@@ -30,8 +30,9 @@ const (
 	maxName        = 200
 
 	downloadTime = 30 * time.Second
-	requestTime  = 90 * time.Second
 )
+
+var requestTime = 90 * time.Second
 
 // unreadable is why a file was not read, in words for the person who sent it.
 type unreadable string
@@ -44,6 +45,7 @@ const (
 	errTooLarge    unreadable = "the file is over the size limit"
 	errEmpty       unreadable = "the file has no text"
 	errKind        unreadable = "the desk does not read this kind of file; it reads text, CSV, XLSX and PDF"
+	errBinary      unreadable = "the file holds binary data; the desk reads text, CSV, XLSX and PDF"
 	errEncoding    unreadable = "the text is not valid Unicode; it can be read if saved as UTF-8"
 	errOldOffice   unreadable = "the file is password-protected or in an old Office format; it can be read as an unprotected XLSX or PDF"
 	errPassword    unreadable = "the PDF is encrypted and needs a password"

@@ -95,7 +95,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 		strings.Repeat("x", maxFileBytes+1): errTooLarge,
 		"":                                  errEmpty,
 		" \r\n":                             errEmpty,
-		"\x7fELF\x02\x01\x00":               errKind,
+		"\x7fELF\x02\x01\x00":               errBinary,
 		"caf\xe9":                           errEncoding,
 		"\ufeffcaf\xe9":                     errEncoding,
 		"\xff\xfea\x00\x00\xd8b\x00":        errEncoding,

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	_ "image/gif" // with the next three, the formats that model servers take
+	_ "image/gif" // the formats that model servers take
 	_ "image/jpeg"
 	_ "image/png"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // likewise
 )
 
 // admitImage reads only the header. An image that a model server would refuse

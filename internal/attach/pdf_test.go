@@ -13,7 +13,7 @@ import (
 
 // Under the race detector, on a busy machine, PDFium is many times slower.
 func TestMain(m *testing.M) {
-	isolated.time, isolated.slots = 10*time.Minute, make(chan struct{}, 16)
+	requestTime, isolated.time, isolated.slots = time.Hour, time.Hour, make(chan struct{}, 16)
 	os.Exit(m.Run())
 }
 

@@ -16,7 +16,7 @@ func plainText(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	switch {
 	case bytes.ContainsFunc(text, binary):
-		return "", errKind
+		return "", errBinary
 	case err != nil, !utf8.Valid(data) && bytes.ContainsRune(text, utf8.RuneError):
 		return "", errEncoding
 	}

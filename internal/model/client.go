@@ -140,7 +140,7 @@ func (c *Client) request(t task) openai.ChatCompletionRequest {
 		Tools:    declare(t.tools),
 	}
 	if c.config.LegacyMaxTokens {
-		request.MaxTokens = c.config.MaxTokens
+		request.MaxTokens = c.config.MaxTokens //nolint:staticcheck // some servers know only this field
 	} else {
 		request.MaxCompletionTokens = c.config.MaxTokens
 	}

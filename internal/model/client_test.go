@@ -48,14 +48,14 @@ func wantGood(t testing.TB, c *Client, p Prompt) {
 	}
 }
 
-func wantFailure(t *testing.T, c *Client, p Prompt, cause string) *Failure {
+func wantFailure(t *testing.T, c *Client, p Prompt, cause string) (raw string) {
 	t.Helper()
 	got, err := c.Answer(t.Context(), p)
 	f, ok := errors.AsType[*Failure](err)
 	if !ok || err.Error() != cause || !reflect.DeepEqual(got, Answer{}) {
 		t.Fatalf("got %+v, %#v; want %q", got, err, cause)
 	}
-	return f
+	return f.Raw
 }
 
 func wantCalls(t *testing.T, s *modelfake.Server, n int) []modelfake.Call {

@@ -28,14 +28,14 @@ var (
 // maxReasoningBlocks bounds the work that a response full of tags can cause.
 const maxReasoningBlocks = 8
 
-// afterReasoning returns what follows the first closing tag. It needs no opening
-// tag, which a server's template may have supplied.
-func afterReasoning(content string) (rest string, closed bool) {
+// afterReasoning returns what follows the first closing tag, if any. It needs no
+// opening tag, which a server's template may have supplied.
+func afterReasoning(content string) string {
 	at := closingTag.FindStringIndex(content)
 	if at == nil {
-		return "", false
+		return ""
 	}
-	return strings.TrimSpace(content[at[1]:]), true
+	return strings.TrimSpace(content[at[1]:])
 }
 
 // unfenced drops the opening of a Markdown code fence.
@@ -51,7 +51,7 @@ func unfenced(content string) string {
 // closed runs to the end.
 func onlyReasoning(rest string) bool {
 	for rest != "" && leadingTag.MatchString(rest) {
-		rest, _ = afterReasoning(rest)
+		rest = afterReasoning(rest)
 	}
 	return rest == ""
 }
@@ -69,7 +69,7 @@ func decode[T any](content string) (result T, err error) {
 				return result, err
 			}
 		}
-		content, _ = afterReasoning(content)
+		content = afterReasoning(content)
 	}
 	return result, errors.New("not exactly one valid JSON object")
 }

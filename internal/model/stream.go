@@ -92,7 +92,7 @@ func textSoFar(content string) string {
 			}
 			return strings.TrimSpace(unfinishedTag.ReplaceAllString(text, ""))
 		}
-		content, _ = afterReasoning(content)
+		content = afterReasoning(content)
 	}
 	return ""
 }

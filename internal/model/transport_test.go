@@ -95,11 +95,11 @@ func TestTheFormatStepsDownAndIsRemembered(t *testing.T) {
 func TestRawIsBoundedAndHoldsNoKey(t *testing.T) {
 	t.Parallel()
 	c, _ := scripted(t, reply{Status: 400, Raw: "detail " + strings.Repeat(key+"納", 2000)}, reply{Raw: "a\x00" + key})
-	raw := wantFailure(t, c, Prompt{}, causeRejected).Raw
+	raw := wantFailure(t, c, Prompt{}, causeRejected)
 	if !strings.Contains(raw, "detail") || strings.Contains(raw, key[:4]) || len(raw) > maxRaw || !utf8.ValidString(raw) {
 		t.Errorf("got %q", raw)
 	}
-	if raw := wantFailure(t, c, Prompt{}, causeMalformed).Raw; !strings.HasSuffix(raw, "a[api key]") {
+	if raw := wantFailure(t, c, Prompt{}, causeMalformed); !strings.HasSuffix(raw, "a[api key]") {
 		t.Errorf("got %q", raw)
 	}
 }
