@@ -16,7 +16,10 @@ import (
 // maxNodes bounds a document with its aliases written out.
 const maxNodes = 2_000_000
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+var (
+	syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	oddBlank    = regexp.MustCompile(`^ *(?:-|(?:- )?\w+:)?[\x{a0}\x{3000}]`)
+)
 
 // document parses the one YAML document in data. It returns nil after a fault.
 func (r *reader) document(data []byte) *yaml.Node {
@@ -90,11 +93,19 @@ func explain(err error, data []byte) (line int, text string) {
 	case strings.Contains(cause, "expected ',' or"):
 		remedy = `close the bracket; inside { } or [ ], write a variable in quotes, as "${NAME}"`
 	case strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start any token"):
-		remedy = "indent with spaces, not tabs, and quote a value that starts with a symbol"
+		remedy = "indent with spaces, not tabs, remove any ``` line, and quote a value that starts with a symbol"
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
 		remedy = "put a value that holds a backslash in single quotes"
 	}
-	return locate(err, data, line), cause + "; " + remedy
+	line = locate(err, data, line)
+	// A key that such a blank has spoilt is noticed only on the next line.
+	lines := bytes.SplitN(data, []byte("\n"), line+1)
+	for n := max(line-1, 1); n <= min(line, len(lines)); n++ {
+		if oddBlank.Match(lines[n-1]) {
+			return n, "a no-break or full-width space stands where YAML needs a plain one; type it again"
+		}
+	}
+	return line, cause + "; " + remedy
 }
 
 // locate finds the fewest lines that fail in the same way. The parser's own line is

@@ -75,16 +75,16 @@ func (v value) expand(text string) (expanded string, broken bool) {
 
 func (v value) fail(format string, args ...any) {
 	if !v.broken {
-		v.r.fail(v.line, v.label(format, args))
+		v.r.fail(v.line, v.label(fmt.Sprintf(format, args...)))
 	}
 }
 
-func (v value) warn(format string, args ...any) {
-	v.r.warnings = append(v.r.warnings, problem{v.line, v.label(format, args)})
+func (v value) warn(text string) {
+	v.r.warnings = append(v.r.warnings, problem{v.line, v.label(text)})
 }
 
-func (v value) label(format string, args []any) string {
-	return strings.TrimPrefix(v.key+": ", ": ") + fmt.Sprintf(format, args...)
+func (v value) label(text string) string {
+	return strings.TrimPrefix(v.key+": ", ": ") + text
 }
 
 // given reports whether the user meant to set it, rightly or not.
@@ -192,7 +192,7 @@ func (s *section) add(n *yaml.Node, fromAnchor bool) {
 		case earlier == nil:
 			s.entries = append(s.entries, entry{key.Value, key.Line, content})
 		case !fromAnchor:
-			s.r.fail(key.Line, s.label(`this key repeats the one on line %d; keep one, or start a new entry with "- "`, []any{earlier.line}))
+			s.r.fail(key.Line, s.label(fmt.Sprintf(`this key repeats the one on line %d; keep one, or start a new entry with "- "`, earlier.line)))
 		}
 	}
 	for _, source := range merged {

@@ -25,6 +25,9 @@ func (v value) string() string {
 func (v value) strings() []string {
 	var texts []string
 	for _, item := range v.list() {
+		if strings.ContainsAny(item.text, "、，") {
+			item.warn("an entry holds a full-width comma, and is read as one; if it is several, separate them with a plain comma")
+		}
 		texts = append(texts, item.string())
 	}
 	return texts
