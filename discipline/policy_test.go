@@ -38,6 +38,7 @@ func TestConfirms(t *testing.T) {
 		"DM with a third reader": {"ines-dm", Readers{Direct: true, Members: []Author{operator, robot}}, false},
 		"DM, members unknown":    {"ines-dm", Readers{Direct: true}, false},
 		"not a DM":               {"ines-dm", Readers{Members: []Author{agent, operator}}, false},
+		"a bot with her ID":      {"ines-dm", Readers{Direct: true, Members: []Author{{ID: operator.ID}}}, false},
 	} {
 		same(t, name, testPolicy().Confirms(at(c.channel), c.readers), c.want)
 	}
