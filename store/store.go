@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -40,11 +39,11 @@ func Open(ctx context.Context, o db.Options) (*db.DB, error) {
 		if o.DataDir == "" {
 			return nil, errors.New("no database: set database_url or data_dir")
 		}
-		private, err := cluster.Open(ctx, cluster.Options{Dir: filepath.Join(o.DataDir, "postgres")})
+		private, err := cluster.Open(ctx, cluster.Under(o.DataDir))
 		if err != nil {
 			return nil, fmt.Errorf("private database: %w", err)
 		}
-		o.URL, release = private.URL("postgres"), private.Close
+		o.URL, release = private.URL(cluster.Database), private.Close
 	}
 	pool, err := newPool(ctx, o.URL)
 	if err != nil {

@@ -16,9 +16,9 @@ type recordsDesk struct {
 	dir string
 }
 
-func newRecordsDesk(t *testing.T) recordsDesk {
+func newRecordsDesk(t *testing.T, database string) recordsDesk {
 	d := recordsDesk{t, t.TempDir()}
-	d.save("parley.yaml", "database_url: '"+pgtest.URL(t)+"'\nmodel: {name: m, base_url: 'http://127.0.0.1:9/v1'}\n"+
+	d.save("parley.yaml", database+"\nmodel: {name: m, base_url: 'http://127.0.0.1:9/v1'}\n"+
 		"connections: [{platform: chat}]\n"+
 		"counterparties: [{id: kestrel, names: [Kestrel Crates]}, {id: minato, names: [Minato Seiko]}]\n")
 	return d
@@ -37,7 +37,7 @@ func (d recordsDesk) run(code int, want string, args ...string) string {
 	d.t.Helper()
 	var stdout, stderr strings.Builder
 	options := Options{Platforms: []adapters.Platform{{Name: "chat", Open: func(map[string]string) (adapters.Adapter, error) { return nil, nil }}}}
-	got := execute(d.t.Context(), options, append(args, "--config", filepath.Join(d.dir, "parley.yaml")), nil, &stdout, &stderr)
+	got := execute(d.t.Context(), options, append([]string{"--config", filepath.Join(d.dir, "parley.yaml")}, args...), nil, &stdout, &stderr)
 	if printed := stdout.String() + stderr.String(); got != code || !strings.Contains(printed, want) {
 		d.t.Fatalf("%q: want %q, got exit %d and:\n%s", args, want, got, printed)
 	}
@@ -47,7 +47,7 @@ func (d recordsDesk) run(code int, want string, args ...string) string {
 func TestRecordsFromFileToExport(t *testing.T) {
 	t.Parallel()
 	const header = "id,counterparty,kind,text,share,verified,valid_until\n"
-	d := newRecordsDesk(t)
+	d := newRecordsDesk(t, "database_url: '"+pgtest.URL(t)+"'")
 	d.run(0, "up to date", "migrate")
 	d.run(0, "No facts.", "records", "list")
 	notes := d.save("notes.csv", header+"bay,*,logistics,Use bay 9.,yes,yes,\ncap,kestrel,price,=40 at most,no,yes,03/04/2001\n")
@@ -68,7 +68,7 @@ func TestRecordsFromFileToExport(t *testing.T) {
 	d.run(0, "0 added, 0 changed, 0 removed, 4 unchanged", "records", "import", d.save("export.csv", export))
 	d.run(0, export, "records", "export")
 
-	elsewhere := newRecordsDesk(t)
+	elsewhere := newRecordsDesk(t, "database_url: '"+pgtest.URL(t)+"'")
 	elsewhere.run(0, "4 added", "records", "import", filepath.Join(d.dir, "export.csv"))
 	elsewhere.run(0, "\ufeff"+export, "records", "export", "--bom")
 
@@ -76,4 +76,14 @@ func TestRecordsFromFileToExport(t *testing.T) {
 	if trail := d.run(0, "at,who,action", "audit", "export"); strings.Count(trail, ",import,notes.csv,") != 3 {
 		t.Errorf("trail:\n%s", trail)
 	}
+}
+
+func TestRecordsSurviveBackupAndRestore(t *testing.T) {
+	t.Parallel()
+	old, restored := newRecordsDesk(t, "data_dir: state"), newRecordsDesk(t, "data_dir: state")
+	dump := filepath.Join(old.dir, "parley.dump")
+	old.run(0, "1 added", "records", "import", old.save("notes.csv", "id,counterparty,kind,text,share,verified\nbay,*,fact,九番ベイ,yes,yes\n"))
+	old.run(0, "", "database", "pg_dump", "--format=custom", "--file="+dump)
+	restored.run(0, "", "database", "pg_restore", "--dbname=postgres", "--no-owner", "--no-privileges", "--single-transaction", dump)
+	restored.run(0, "九番ベイ", "records", "list", "--search", "ベイ")
 }

@@ -15,11 +15,16 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
+
+// Database is the one that a new cluster has, and that a desk uses.
+const Database = "postgres"
 
 const (
 	role         = "parley"
@@ -38,6 +43,9 @@ type Options struct {
 	Unsupervised bool
 }
 
+// Under gives the options of a desk's own cluster.
+func Under(dataDir string) Options { return Options{Dir: filepath.Join(dataDir, "postgres")} }
+
 // Cluster is one process's share in a running server.
 type Cluster struct {
 	options   Options
@@ -45,6 +53,7 @@ type Cluster struct {
 	socketDir string
 	dropAlias func()
 	unwatch   func()
+	child     atomic.Pointer[os.Process] // the server, if this process started it
 }
 
 // Open joins the cluster, creating, starting or recovering it as needed.
@@ -78,10 +87,28 @@ func (c *Cluster) URL(database string) string {
 	return "postgres:///" + database + "?host=" + host + "&port=5432&user=" + role + "&sslmode=disable"
 }
 
+// Command prepares a program, such as pg_dump, to connect to Database. The server's
+// own copy is preferred to one on PATH, which may be of another version.
+func (c *Cluster) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	if bin, err := findBinaries(ctx, places(), firstNumber(c.path("data", "PG_VERSION"))); err == nil {
+		if own, err := exec.LookPath(filepath.Join(bin, program)); err == nil {
+			program = own
+		}
+	}
+	cmd := exec.Command(program, args...) // not ended with ctx, since psql uses Ctrl-C to cancel a query
+	cmd.Env = append(os.Environ(), "PGHOST="+c.socketDir, "PGHOSTADDR=", "PGPORT=5432", "PGUSER="+role, "PGDATABASE="+Database)
+	return cmd
+}
+
 // Close gives up this process's share. The last to close stops the server.
 func (c *Cluster) Close() error {
 	c.unwatch()
 	defer c.dropAlias()
+	defer func() {
+		if c.child.Load() != nil { // it runs on for others
+			go c.reap()
+		}
+	}()
 	return c.control(context.Background(), func(ctx context.Context) error {
 		defer unlock(c.users) // under the control lock, so that one of two closers is the last
 		if last, err := tryLock(c.users, syscall.LOCK_EX); !last {

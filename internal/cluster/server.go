@@ -76,7 +76,7 @@ func (c *Cluster) start(ctx context.Context) error {
 // answers counts any refusal but "not now", such as too many clients, as an
 // answer: it is for the caller's own connection to report.
 func (c *Cluster) answers(ctx context.Context) bool {
-	conn, err := pgconn.Connect(ctx, c.URL("postgres"))
+	conn, err := pgconn.Connect(ctx, c.URL(Database))
 	if err != nil {
 		refusal, ok := errors.AsType[*pgconn.PgError](err)
 		return ok && !strings.HasPrefix(refusal.Code, "57")
@@ -91,6 +91,7 @@ func (c *Cluster) launch(ctx context.Context) error {
 		return err
 	}
 	defer held.Close() // not unlocked: the server keeps it
+	c.reap()
 	major := firstNumber(c.path("data", "PG_VERSION"))
 	bin, err := findBinaries(ctx, places(), major)
 	if err != nil {
@@ -114,7 +115,7 @@ func (c *Cluster) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	go func() { _ = server.Wait() }()
+	c.child.Store(server.Process)
 	return os.WriteFile(held.Name(), fmt.Appendln(nil, server.Process.Pid), 0o600)
 }
 
@@ -194,7 +195,15 @@ func (c *Cluster) stop(ctx context.Context, signal syscall.Signal) error {
 			return c.failure("PostgreSQL did not stop")
 		}
 	}
+	c.reap()
 	return nil
+}
+
+// reap waits for the server that this process last started.
+func (c *Cluster) reap() {
+	if child := c.child.Swap(nil); child != nil {
+		_, _ = child.Wait()
+	}
 }
 
 func (c *Cluster) failure(what string) error {

@@ -35,7 +35,7 @@ func Own(t testing.TB) *Server {
 }
 
 // URL stays the same across restarts.
-func (s *Server) URL() string { return s.cluster.URL("postgres") }
+func (s *Server) URL() string { return s.cluster.URL(cluster.Database) }
 
 // Stop shuts the server down cleanly, ending every session.
 func (s *Server) Stop() { s.check(s.cluster.Stop(syscall.SIGINT)) }

@@ -69,7 +69,7 @@ func create(t testing.TB, from string) string {
 
 func admin(c *cluster.Cluster, statement string) error {
 	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, c.URL("postgres"))
+	conn, err := pgx.Connect(ctx, c.URL(cluster.Database))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"go.uber.org/goleak"
 
 	"github.com/parleydesk/parley/internal/pgtest"
 )
@@ -25,6 +26,11 @@ func TestDatabasesAreMigratedAndSeparate(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestNoGoroutineOutlivesATest(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	t.Run("first use", func(t *testing.T) { pgtest.Open(t) })
 }
 
 func TestOwnServerKeepsCommitsThroughStopAndCrash(t *testing.T) {

@@ -76,6 +76,7 @@ var questions = []struct{ name, query, want string }{
 	{"order by its figures", "status of #501,234 please", "o1234"},
 	{"order in Japanese", "ＰＯ－５０１２３５の納期はいつですか？", "o1235"},
 	{"rare words", "Who handles the custom paperwork for our order?", "customs"},
+	{"a word and a year", "Same broker in 2031?", "customs"},
 	{"common words", "Do the black hinges come with a green valve?", "mix"},
 	{"Japanese", "注文の受入検査はどこで行いますか", "inspection"},
 	{"kana", "ねじはどうしますか", "screws"},

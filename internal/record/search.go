@@ -17,6 +17,7 @@ const (
 	maxCounted = 128      // of its terms looked up
 	maxScored  = 32       // of those, the rarest
 	common     = 1000     // facts; a term's count stops here
+	fewFacts   = 50       // in more than these, a long number is a year or a quantity, not a reference
 )
 
 // Both queries are planned for their own arguments, since scopes differ in size a
@@ -28,6 +29,8 @@ type counted struct {
 	facts int
 }
 
+func (t counted) identifies() bool { return t.code && t.facts <= fewFacts }
+
 // Search ranks a scope's unexpired facts by the query's terms that they hold, a
 // rarer term weighing more, and gives the best within a budget of tokens.
 func (s *Store) Search(ctx context.Context, scope Scope, query string, today time.Time, tokens int) ([]Fact, error) {
@@ -36,7 +39,7 @@ func (s *Store) Search(ctx context.Context, scope Scope, query string, today tim
 		return nil, err
 	}
 	// An order number says what is meant, which saves ranking every fact with a common word.
-	precise := slices.ContainsFunc(present, func(t counted) bool { return t.code && t.facts < common })
+	precise := slices.ContainsFunc(present, counted.identifies)
 	var wanted []int32
 	var score []string
 	for _, t := range present {
@@ -44,7 +47,7 @@ func (s *Store) Search(ctx context.Context, scope Scope, query string, today tim
 			wanted = append(wanted, t.hash)
 		}
 		weight := 100 * math.Log(1+2*common/float64(t.facts))
-		if t.code {
+		if t.identifies() {
 			weight *= 3 // more than a few chance words together
 		}
 		score = append(score, fmt.Sprintf(`(%d = ANY(terms))::int * %d`, t.hash, int(weight)))

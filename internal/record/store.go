@@ -68,6 +68,10 @@ func (s *Store) Find(ctx context.Context, scope Scope, query string, today time.
 // some reads the whole scope, or else more of it than the budget can hold.
 func (s *Store) some(ctx context.Context, scope Scope, today time.Time, tokens int) ([]Fact, error) {
 	filter, args := scope.filter(today)
+	if !scope.everything {
+		// Or, where one counterparty has most facts, the cached plan would scan the table for every other.
+		filter += ` ORDER BY counterparty`
+	}
 	facts, err := collect(ctx, s.db, fmt.Sprintf(`WHERE %s LIMIT %d`, filter, tooMany(tokens)), args...)
 	slices.SortFunc(facts, byID)
 	return facts, err

@@ -17,16 +17,19 @@ import (
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // parseCSV takes as the separator whichever one yields the header.
-func parseCSV(name string, data []byte, columns []string, encoding string) (*Table, error) {
-	text, err := decode(name, data, encoding)
+func parseCSV(name string, data []byte, columns []string, o Options) (*Table, error) {
+	text, err := decode(name, data, o.Encoding)
 	if err != nil {
 		return nil, err
 	}
 	var header candidate
 	var separator rune
 	for _, separator = range ",;\t|" {
-		for row := range records(text, separator) {
-			if header.consider(name, row, columns); header.found() || row.number >= headerWithin {
+		for row, err := range records(text, separator) {
+			if err == nil { // a title need not be good CSV
+				header.consider(name, row, columns)
+			}
+			if header.found() || row.number >= headerWithin {
 				break
 			}
 		}
@@ -34,7 +37,7 @@ func parseCSV(name string, data []byte, columns []string, encoding string) (*Tab
 			break
 		}
 	}
-	t, err := header.table(name, columns)
+	t, err := header.table(name, columns, o.Optional)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ const (
 	MaxRows  = 250_000 // below the header, not counting empty ones
 
 	maxUnzipped  = 256 << 20
+	maxColumns   = 500
 	headerWithin = 50 // rows
 )
 
@@ -28,6 +29,8 @@ const (
 type Options struct {
 	Sheet    string // of a workbook; needed only if several have the columns
 	Encoding string // of a CSV file with no byte-order mark; UTF-8 if empty
+
+	Optional []string // columns to read if the table has them
 }
 
 // Cell is one value as the spreadsheet shows it, trimmed, except that a date cell reads 2006-01-02.
@@ -50,7 +53,7 @@ type Table struct {
 
 	name    string
 	header  Row
-	columns map[string][]int // by key
+	columns map[string]int // those asked for, by the name asked
 }
 
 // Parse finds the table that has the given columns, below any title rows. Their
@@ -60,11 +63,11 @@ func Parse(name string, data []byte, columns []string, o Options) (*Table, error
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, fmt.Errorf("%s: the file is empty: save or export it again", name)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return parseXLSX(name, data, columns, o.Sheet)
+		return parseXLSX(name, data, columns, o)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return nil, fmt.Errorf("%s: this is an old .xls workbook, or one with a password: save it as .xlsx with none", name)
 	}
-	return parseCSV(name, data, columns, o.Encoding)
+	return parseCSV(name, data, columns, o)
 }
 
 // ReadFile reads a file of at most MaxBytes.
@@ -83,29 +86,23 @@ func ReadFile(path string) ([]byte, error) {
 
 // Cell is empty if the table lacks the column or the row is short.
 func (t *Table) Cell(row Row, column string) Cell {
-	if at := t.columns[column]; len(at) > 0 {
-		return row.cell(at[0])
+	if at, ok := t.columns[column]; ok && at < len(row.cells) {
+		return row.cells[at]
 	}
 	return Cell{}
 }
 
-// Use makes a column available to Cell under this spelling, and reports whether the table has it.
-func (t *Table) Use(column string) (bool, error) {
-	at := t.header.find(column)
-	if len(at) > 1 {
-		return false, fmt.Errorf("%s: columns %d and %d are both named %q: rename one", t.Where(t.header), at[0]+1, at[1]+1, column)
-	}
-	t.columns[column] = at
-	return len(at) == 1, nil
+// Has reports whether the table has an optional column.
+func (t *Table) Has(column string) bool {
+	_, ok := t.columns[column]
+	return ok
 }
 
 // Unused names the columns that nobody has asked for.
 func (t *Table) Unused() []string {
 	cells := slices.Clone(t.header.cells)
 	for _, at := range t.columns {
-		for _, i := range at {
-			cells[i] = Cell{}
-		}
+		cells[at] = Cell{}
 	}
 	return Row{cells: cells}.Texts()
 }
@@ -132,13 +129,6 @@ func (r Row) Texts() []string {
 		}
 	}
 	return texts
-}
-
-func (r Row) cell(i int) Cell {
-	if i < len(r.cells) {
-		return r.cells[i]
-	}
-	return Cell{}
 }
 
 // find prefers a name as written, which tells "Item" from "Item #".
@@ -207,18 +197,24 @@ func (c *candidate) consider(name string, row Row, columns []string) {
 // ErrNoHeader is wrapped by the error for a file that lacks a column.
 var ErrNoHeader = errors.New("missing column")
 
-func (c *candidate) table(file string, columns []string) (*Table, error) {
+func (c *candidate) table(file string, columns, optional []string) (*Table, error) {
 	if c.name == "" {
 		return nil, fmt.Errorf("%s: there is no table in its first %d rows: start one with the columns %s", file, headerWithin, strings.Join(columns, ", "))
 	}
-	t := &Table{name: c.name, header: c.row, columns: map[string][]int{}}
+	t := &Table{name: c.name, header: c.row, columns: map[string]int{}}
 	if !c.found() {
 		return nil, fmt.Errorf("%s: %w %s, among %.300q: add or rename it", t.Where(c.row), ErrNoHeader,
 			strings.Join(c.missing, ", "), strings.Join(c.row.Texts(), " | "))
 	}
-	for _, column := range columns {
-		if _, err := t.Use(column); err != nil {
-			return nil, err
+	if len(c.row.cells) > maxColumns {
+		return nil, fmt.Errorf("%s: there are more than %d columns: delete those that are not needed", t.Where(c.row), maxColumns)
+	}
+	for _, column := range slices.Concat(columns, optional) {
+		switch at := c.row.find(column); {
+		case len(at) == 1:
+			t.columns[column] = at[0]
+		case len(at) > 1:
+			return nil, fmt.Errorf("%s: columns %d and %d are both named %q: rename one", t.Where(c.row), at[0]+1, at[1]+1, column)
 		}
 	}
 	return t, nil

@@ -77,6 +77,7 @@ func TestBadFilesNameTheirCause(t *testing.T) {
 		"part,due_date\n\"a\nb\",\n\nx,y,z\n":                "row 4 (line 5): it has 3 cells",
 		"part,due_date\n1\" a,\n\"open,\nb,\n":               "row 3: a quoted cell does not end",
 		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1":                   "old .xls",
+		"part,due_date" + strings.Repeat(",x", 499):          "more than 500 columns",
 		"PK\x03\x04 cut short":                               "cannot read it as an .xlsx",
 		"part,due_date\n" + strings.Repeat("a\n", MaxRows+1): "more than 250000 rows",
 	} {

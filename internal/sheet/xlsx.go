@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 
 const isoDate = "yyyy-mm-dd"
 
-func parseXLSX(name string, data []byte, columns []string, sheet string) (*Table, error) {
+func parseXLSX(name string, data []byte, columns []string, o Options) (*Table, error) {
 	book, err := excelize.OpenReader(bytes.NewReader(data),
 		excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped, ShortDatePattern: isoDate})
 	if err != nil {
@@ -22,7 +23,7 @@ func parseXLSX(name string, data []byte, columns []string, sheet string) (*Table
 	}
 	defer book.Close()
 	showDatesAsISO(book)
-	sheet, t, err := findSheet(name, book, columns, sheet)
+	sheet, t, err := findSheet(name, book, columns, o)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +42,8 @@ func damaged(name string, err error) error {
 }
 
 // findSheet gives the named sheet, or else the one visible sheet that has the columns.
-func findSheet(name string, book *excelize.File, columns []string, named string) (string, *Table, error) {
+func findSheet(name string, book *excelize.File, columns []string, o Options) (string, *Table, error) {
+	named := o.Sheet
 	var best candidate
 	var matching []string
 	sheets := slices.DeleteFunc(book.GetSheetList(), func(sheet string) bool {
@@ -70,7 +72,7 @@ func findSheet(name string, book *excelize.File, columns []string, named string)
 	if len(matching) > 1 {
 		return "", nil, fmt.Errorf("%s: the sheets %q all have these columns: choose one with --sheet", name, matching)
 	}
-	t, err := best.table(name, columns)
+	t, err := best.table(name, columns, o.Optional)
 	if err != nil {
 		return "", nil, err
 	}
@@ -148,10 +150,11 @@ func (w worksheet) fillMerged() error {
 			return damaged(w.t.name, err)
 		}
 	}
+	width := 1 + slices.Max(slices.Collect(maps.Values(w.t.columns)))
 	for i := range w.t.Rows {
 		row := &w.t.Rows[i]
-		row.cells = append(row.cells, make([]Cell, len(w.t.header.cells)-len(row.cells))...)
-		for column := range row.cells {
+		row.cells = append(row.cells, make([]Cell, max(0, width-len(row.cells)))...)
+		for _, column := range w.t.columns {
 			if err := w.complete(&row.cells[column], column+1, row.number); err != nil {
 				return damaged(w.t.name, err)
 			}
@@ -161,7 +164,7 @@ func (w worksheet) fillMerged() error {
 		column, top, _ := excelize.CellNameToCoordinates(area.GetStartAxis())
 		_, bottom, _ := excelize.CellNameToCoordinates(area.GetEndAxis())
 		first, found := slices.BinarySearchFunc(w.t.Rows, top, func(row Row, n int) int { return row.number - n })
-		if !found || column < 1 || column > len(w.t.header.cells) {
+		if !found || column < 1 || column > width {
 			continue
 		}
 		for i := first + 1; i < len(w.t.Rows) && w.t.Rows[i].number <= bottom; i++ {

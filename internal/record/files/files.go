@@ -44,7 +44,9 @@ type File struct {
 // the problems of all rows, up to a limit.
 func Read(path string, rules *config.Rules, o Options) (*File, error) {
 	columns, read := recordColumns, (*File).readRecord
-	if o.Mapping != "" {
+	if o.Mapping == "" {
+		o.Optional = optionalColumns
+	} else {
 		m, err := loadMapping(o.Mapping)
 		if err != nil {
 			return nil, err
@@ -200,5 +202,5 @@ func (p *problems) err() error {
 	if more := p.count - len(p.lines); more > 0 {
 		message += fmt.Sprintf("\nand %d more", more)
 	}
-	return record.Invalidf("%s\nNothing was imported.", message)
+	return record.Invalidf("nothing was imported:\n%s", message)
 }

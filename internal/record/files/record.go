@@ -1,7 +1,6 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,15 +17,14 @@ const (
 	importSource = "import_source"
 )
 
-var recordColumns = []string{"id", "counterparty", "kind", "text", "share", "verified"}
+var (
+	recordColumns   = []string{"id", "counterparty", "kind", "text", "share", "verified"}
+	optionalColumns = []string{validUntil, importSource}
+)
 
 func (f *File) readRecord() error {
-	expiring, err := f.table.Use(validUntil)
-	if _, sourceErr := f.table.Use(importSource); err != nil || sourceErr != nil {
-		return errors.Join(err, sourceErr)
-	}
 	if unused := f.table.Unused(); len(unused) > 0 {
-		if !expiring { // it may be misspelt, and then nothing would expire
+		if !f.table.Has(validUntil) { // it may be misspelt, and then nothing would expire
 			return fmt.Errorf("%s: there is no column %s, but there is %q: rename that, or add an empty %[2]s", f.table.Where(f.table.Header()), validUntil, unused)
 		}
 		f.Notes = append(f.Notes, fmt.Sprintf("%s: ignored the columns %q", f.path, unused))
@@ -65,7 +63,7 @@ type Exporter struct{ *sheet.Writer }
 
 // NewExporter writes the header.
 func NewExporter(out io.Writer) Exporter {
-	return Exporter{sheet.NewWriter(out, slices.Concat(recordColumns, []string{validUntil, importSource})...)}
+	return Exporter{sheet.NewWriter(out, slices.Concat(recordColumns, optionalColumns)...)}
 }
 
 // Add writes one fact.
