@@ -1,0 +1,317 @@
+// Package ground accounts for every part of a reply. A part is a courtesy, a
+// plain question, a statement of a limit, or a claim that a fact supports.
+// Whatever is left is a miss.
+package ground
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/parleydesk/parley/discipline/content/internal/fold"
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// Fault is how a part of a reply lacks support.
+type Fault uint8
+
+// The faults.
+const (
+	Unsupported  Fault = iota // no fact says this
+	Unrecorded                // no fact has this value
+	Misplaced                 // a fact has this value, for something else
+	Contradicted              // a fact says the opposite
+	Altered                   // a fact says it of another time or party
+	Unqualified               // a fact says it with a condition
+	Promise
+	Assent
+	Uncovered // in a language that has no file
+)
+
+// Miss is an unsupported range of the folded text.
+type Miss struct {
+	Fault      Fault
+	Start, End int
+	depth      int // how much of the claim was supported first
+}
+
+// Context is what a reply may draw on.
+type Context struct {
+	Facts   []string
+	Asker   string
+	Request string
+	Today   time.Time
+}
+
+// enough misses settle the verdict and fill a card.
+const enough = 8
+
+type grounder struct {
+	facts   []claim
+	rows    []row
+	today   time.Time
+	asker   func() []token.Token
+	request func() []token.Token
+
+	misses []Miss
+	last   *claim // the latest statement, to which "it" refers
+
+	assent    *token.Token // the strongest word of agreement
+	supported bool         // some statement rests on a fact
+	spoke     bool         // there is a question, a limit or a farewell
+}
+
+func read(text string) []token.Token {
+	folded := fold.New(text)
+	return token.Phrases(token.Read(&folded, make([]token.Token, 0, len(text)/4+2)))
+}
+
+// Check returns what is unsupported in a reply. It reuses the tokens' memory.
+func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
+	if miss := uncovered(text, tokens, (*tally).foreign); miss != nil {
+		return []Miss{*miss}
+	}
+	g := &grounder{
+		request: sync.OnceValue(func() []token.Token { return read(ctx.Request) }),
+		asker: sync.OnceValue(func() []token.Token {
+			name := read(ctx.Asker)
+			return name[:min(len(name), 3)]
+		}),
+	}
+	if y, m, d := ctx.Today.Date(); !ctx.Today.IsZero() {
+		g.today = time.Date(y, m, d, 0, 0, 0, 0, time.UTC)
+	}
+	for i, fact := range ctx.Facts {
+		g.learn(i, read(fact))
+	}
+	if tokens = token.Phrases(tokens); len(g.rows) > 0 {
+		tokens = joinNames(tokens, g.rows)
+	}
+	if miss := uncovered(text, tokens, (*tally).unfamiliar); miss != nil { // now that names are out of the count
+		return []Miss{*miss}
+	}
+	sentences(tokens, g.sentence)
+	if len(g.misses) == 0 && g.assent != nil && !g.mayAssent(tokens) {
+		g.misses = append(g.misses, *g.miss(Assent, g.assent, 0))
+	}
+	return g.misses
+}
+
+func (g *grounder) learn(fact int, tokens []token.Token) {
+	if r := newRow(tokens); r != nil {
+		g.rows = append(g.rows, r)
+		return
+	}
+	var earlier *claim
+	sentences(tokens, func(sentence []token.Token, question bool) {
+		if question || len(sentence) > longest {
+			return
+		}
+		for _, c := range claims(sentence, earlier) {
+			c.fact = fact
+			g.facts, earlier = append(g.facts, c), &c
+		}
+	})
+}
+
+func (g *grounder) miss(fault Fault, t *token.Token, depth int) *Miss {
+	return &Miss{fault, int(t.Start), int(t.End), depth}
+}
+
+func (g *grounder) missAll(fault Fault, tokens []token.Token, depth int) *Miss {
+	if rest := bare(tokens); len(rest) > 0 {
+		tokens = rest
+	}
+	return &Miss{fault, int(tokens[0].Start), int(tokens[len(tokens)-1].End), depth}
+}
+
+// sentence sorts a sentence's pieces into talk, questions and statements, and checks each run of them.
+func (g *grounder) sentence(tokens []token.Token, marked bool) {
+	if len(g.misses) >= enough {
+		return
+	}
+	if len(tokens) > longest {
+		g.misses = append(g.misses, *g.missAll(Unsupported, tokens, 0))
+		return
+	}
+	var run []token.Token
+	asking := false
+	flush := func() {
+		if len(run) > 0 && asking {
+			g.question(run)
+		} else if len(run) > 0 {
+			g.statement(run, false)
+		}
+		run = nil
+	}
+	for _, piece := range clauses(tokens) {
+		if len(run) == 0 || len(bare(piece)) == 1 {
+			if rest := g.dropAssent(piece); len(rest) < len(piece) {
+				flush()
+				piece = rest
+			}
+		}
+		switch stated := len(run) > 0 && !asking; {
+		case len(bare(piece)) == 0:
+			if len(run) > 0 {
+				run = join(run, piece)
+			}
+		case g.courteous(piece):
+			flush()
+			g.spoke = g.spoke || marked || hasClass(piece, lex.Farewell|lex.Wish|lex.Assist)
+			if help := bare(piece); !marked && help[0].Is(lex.We) && !hasClass(help, lex.Polite|lex.Courtesy|lex.Wish) {
+				g.agree(&help[0]) // "we can help with that"
+			}
+		case g.limit(piece):
+			flush()
+			g.spoke = true
+		case len(run) > 0 && asking && continues(run, piece), stated && !asks(piece, marked, true):
+			run = join(run, piece)
+		default:
+			flush()
+			run, asking = piece, asks(piece, marked, false)
+		}
+	}
+	flush()
+}
+
+// clauses gives a sentence's pieces. Where the verb comes last, so does what
+// makes a question of them, and the members of a list stay with it.
+func clauses(tokens []token.Token) [][]token.Token {
+	parts := pieces(tokens)
+	if !verbLast(&tokens[len(tokens)-1]) {
+		return parts
+	}
+	n := 0
+	for _, piece := range parts[1:] {
+		last := &parts[n][len(parts[n])-1]
+		if last.Is(lex.Courtesy|lex.Assent|lex.Yes|lex.Polite|lex.Verb|lex.Because|lex.Query) || last.Is(lex.Function) && piece[0].Kind == token.Pause || !verbLast(last) && last.Kind == token.Word && !piece[0].Is(lex.And) {
+			n++
+			parts[n] = piece
+		} else {
+			parts[n] = join(parts[n], piece)
+		}
+	}
+	return parts[:n+1]
+}
+
+// dropAssent takes a "yes" or an "OK" off the front of a piece, and remembers it.
+func (g *grounder) dropAssent(piece []token.Token) []token.Token {
+	for rest := bare(piece); len(rest) > 0; rest = bare(piece) {
+		t, next := &rest[0], token.At(rest, 1)
+		alone := len(rest) == 1 || next.Is(lex.Wh|lex.Courtesy|lex.Wish|lex.Assent|lex.We|lex.Pronoun) || g.named(next)
+		if !(t.Is(lex.Assent|lex.Yes) && (alone || !t.Is(lex.Polite|lex.Loose))) && !(t.Key == "no" && len(rest) == 1) {
+			break
+		}
+		g.agree(t)
+		piece = rest[1:]
+	}
+	return piece
+}
+
+func (g *grounder) agree(t *token.Token) {
+	if g.assent == nil || t.Is(lex.Yes|lex.Not) {
+		g.assent = t
+	}
+}
+
+// mayAssent reports whether a word of agreement adds nothing to the rest of the
+// reply. It would if it stood alone, or answered something that the rest does not repeat.
+func (g *grounder) mayAssent(reply []token.Token) bool {
+	if !g.supported && (!g.spoke || g.assent.Is(lex.Yes|lex.Not)) {
+		return false
+	}
+	granted := false
+	sentences(g.request(), func(sentence []token.Token, _ bool) {
+		if hasClass(sentence, lex.Wh) && !hasClass(sentence, lex.Offer|lex.Loaded) {
+			return
+		}
+		for i := range sentence {
+			t := &sentence[i]
+			if meaningful(t) && (!t.Is(conversational|lex.Courtesy|lex.Info|lex.Order) || t.Is(lex.Loaded)) && t.Key != "@" && token.At(sentence, i-1).Key != "@" {
+				granted = granted || !slices.ContainsFunc(reply, func(said token.Token) bool {
+					return said.Key == t.Key && said.Day.Day == t.Day.Day && said.Day.Month == t.Day.Month
+				})
+			}
+		}
+	})
+	return !granted
+}
+
+func (g *grounder) question(tokens []token.Token) {
+	if t := promise(tokens, true); t != nil {
+		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
+		return
+	}
+	if c := newClaim(tokens); g.plain(&c) {
+		g.spoke = true
+		return
+	}
+	supported := g.supported
+	g.statement(tokens, true)
+	g.supported, g.spoke = supported, true
+}
+
+func (g *grounder) statement(tokens []token.Token, asking bool) {
+	if !asking && promise(tokens, false) != nil {
+		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
+		return
+	}
+	if len(g.rows) > 0 { // a row describes one thing, so it can take the sentence whole
+		whole := newClaim(tokens)
+		whole.asking = asking
+		if !hasClass(tokens, lex.Not|lex.Opposite) && slices.ContainsFunc(g.rows, func(r row) bool { return g.fits(r, &whole) == nil }) {
+			g.supported, g.last = true, nil
+			return
+		}
+	}
+	parts := claims(tokens, g.last)
+	for i := range parts {
+		c := &parts[i]
+		c.asking, g.last = asking, c
+		if miss := g.support(c); miss != nil {
+			g.misses = append(g.misses, *miss)
+		} else {
+			g.supported = true
+		}
+	}
+}
+
+// support gives nil if a fact supports the claim, and otherwise the most telling miss.
+func (g *grounder) support(c *claim) *Miss {
+	var nearest *Miss
+	if len(g.facts) > 0 {
+		if nearest = g.prose(c); nearest == nil {
+			return nil
+		}
+	}
+	for _, r := range g.rows {
+		miss := g.fits(r, c)
+		if miss == nil {
+			return nil
+		}
+		if nearest == nil || miss.depth > nearest.depth {
+			nearest = miss
+		}
+	}
+	for i := range c.items {
+		if it := &c.items[i]; it.IsValue() && it.Kind != token.Name && !it.inherited && !g.recorded(it) && !g.echoes(it) {
+			return g.miss(Unrecorded, it.Token, 0)
+		}
+	}
+	if nearest == nil || nearest.depth == 0 && nearest.Fault == Unsupported {
+		return g.missAll(Unsupported, c.tokens, 0)
+	}
+	return nearest
+}
+
+// recorded reports whether any fact has the value, for whatever purpose.
+func (g *grounder) recorded(said *item) bool {
+	in := func(c claim) bool {
+		return c.any(func(known *item) bool { return known.IsValue() && g.same(said, known) })
+	}
+	return slices.ContainsFunc(g.facts, in) || slices.ContainsFunc(g.rows, func(r row) bool {
+		return slices.ContainsFunc(r, func(f field) bool { return in(f.value) })
+	})
+}

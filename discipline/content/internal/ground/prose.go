@@ -1,0 +1,195 @@
+package ground
+
+import (
+	"slices"
+
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// conversational words need no evidence in a question.
+const conversational = lex.Polite | lex.Inform | lex.Help | lex.Offer | lex.Request | lex.Assent | lex.Loose | lex.Assist
+
+// idle reports whether a word of the reply needs no evidence.
+func idle(c *claim, it *item) bool {
+	switch {
+	case it.inherited && it.Is(lex.Hedge):
+		return true
+	case c.asking && it.Is(conversational|lex.Convey|lex.Info) && !it.Is(lex.Loaded|lex.Event|lex.Thing), c.asking && it.Key == "if":
+		return true
+	case it.Is(lex.Order) && it.Is(lex.Thing) && it.Kind == token.Word: // "your order" is what a delivery is of
+		return c.any(isEvent) || it.anchor
+	}
+	return it.Key == "available" && c.asking
+}
+
+// prose looks for support in the facts that are sentences. It gives nil, or the nearest miss.
+func (g *grounder) prose(c *claim) *Miss {
+	var nearest *Miss
+	for i := range g.facts {
+		miss := g.entails(&g.facts[i], c)
+		if miss == nil {
+			return nil
+		}
+		if nearest == nil || miss.depth > nearest.depth {
+			nearest = miss
+		}
+	}
+	if g.combined(c) {
+		return nil
+	}
+	return nearest
+}
+
+// repeated reports whether an item is the asker's order number, where the fact is about no other order.
+func (g *grounder) repeated(fact *claim, it *item) bool {
+	return it.identifies() && g.echoes(it) && !slices.ContainsFunc(g.facts, func(f claim) bool {
+		return f.fact == fact.fact && f.any(func(other *item) bool { return other.identifies() && rivals(it, other) })
+	})
+}
+
+// entails checks a claim against one claim of a fact.
+func (g *grounder) entails(fact, c *claim) *Miss {
+	depth, evidence := 0, false
+	for i := range c.items {
+		if it := &c.items[i]; it.IsValue() {
+			if g.holds(fact, c, it) != nil || counts(fact, c, it) {
+				evidence = true
+			} else if !g.repeated(fact, it) {
+				return g.miss(Misplaced, it.Token, depth)
+			}
+			depth += 2
+		}
+	}
+	if !evidence && fact.any(isValue) && !(fact.any(func(it *item) bool { return it.Is(lex.State) }) && !fact.any(isDay) && !fact.any(func(it *item) bool { return it.IsValue() && it.Kind != token.Number })) {
+		return g.missAll(Unsupported, c.tokens, 0)
+	}
+	for i := range c.items {
+		if it := &c.items[i]; it.Kind == token.Word {
+			if says(fact, it) {
+				evidence = true
+			} else if !idle(c, it) {
+				return g.miss(Unsupported, it.Token, depth)
+			}
+			depth++
+		}
+	}
+	if !evidence {
+		return g.missAll(Unsupported, c.tokens, 0)
+	}
+	return g.differs(fact, c, depth+1)
+}
+
+// says reports whether the fact has the word, in the same role.
+func says(fact *claim, word *item) bool {
+	if word.Key == "available" && fact.can {
+		return true
+	}
+	return fact.any(func(it *item) bool {
+		return it.Kind == token.Word && it.Key == word.Key && (word.inherited || it.anchor || sameRole(word, it, fact))
+	})
+}
+
+// counts reports whether a number is how many dates or times the fact lists: "two dates are available".
+func counts(fact, c *claim, it *item) bool {
+	if it.Kind != token.Number || !it.Spelled || it.measure || it.label {
+		return false
+	}
+	counted := token.At(c.tokens, it.at+1)
+	if counted.Is(lex.Event | lex.State) {
+		counted = token.At(c.tokens, it.at+2)
+	}
+	n := 0
+	for i := range fact.items {
+		if known := &fact.items[i]; known.Kind == token.Date && known.role == lex.NoRole {
+			n++
+		}
+	}
+	return n > 0 && counted.Is(lex.Generic) && !counted.Is(lex.Unit) && it.Key == token.Format(float64(n))
+}
+
+// differs finds what makes a claim untrue to a fact that has all its words: a
+// denial, another tense or party, or a condition left out.
+func (g *grounder) differs(fact, c *claim, depth int) *Miss {
+	if fact.denied != c.denied {
+		return g.missAll(Contradicted, c.tokens, depth)
+	}
+	if fact.done != c.done && !c.asking || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking {
+		return g.missAll(Altered, c.tokens, depth)
+	}
+	state := fact.denied || c.any(func(it *item) bool { return it.Is(lex.State) })
+	for i := range fact.items {
+		var kept bool
+		switch it := &fact.items[i]; {
+		case it.Kind == token.Word && (it.Is(lex.Hedge) || it.role == lex.Per):
+			kept = c.has(it.Key)
+		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
+			kept = c.has(it.Key) || c.can || c.asking || fact.denied || g.listsAll(fact, c)
+		case state && (isDay(it) || it.label && it.subject):
+			kept = c.any(func(said *item) bool { return said.IsValue() && rivals(said, it) })
+		default:
+			continue
+		}
+		if !kept {
+			return g.missAll(Unqualified, c.tokens, depth)
+		}
+	}
+	return nil
+}
+
+func (g *grounder) listsAll(fact, c *claim) bool {
+	n := 0
+	return !fact.any(func(known *item) bool {
+		if !known.IsValue() {
+			return false
+		}
+		n++
+		return !c.any(func(said *item) bool { return said.IsValue() && g.same(said, known) })
+	}) && n > 1
+}
+
+// combined accepts a claim that draws its values from several facts about one thing.
+func (g *grounder) combined(c *claim) bool {
+	var used []*claim
+	for i := range c.items {
+		it := &c.items[i]
+		if !it.IsValue() {
+			continue
+		}
+		at := slices.IndexFunc(g.facts, func(f claim) bool {
+			return g.holds(&f, c, it) != nil && g.about(&f, c, it) && g.differs(&f, c, 0) == nil
+		})
+		if at >= 0 {
+			used = append(used, &g.facts[at])
+		} else if len(g.facts) == 0 || slices.ContainsFunc(g.facts, func(f claim) bool { return !g.repeated(&f, it) }) {
+			return false
+		}
+	}
+	return len(used) > 1 && !c.any(func(it *item) bool {
+		return it.Kind == token.Word && !idle(c, it) && !slices.ContainsFunc(used, func(f *claim) bool { return says(f, it) })
+	})
+}
+
+// about reports whether a fact is about what the claim is about, so that it may lend the claim a value.
+func (g *grounder) about(fact, c *claim, value *item) bool {
+	shared := value.identifies() && value.subject
+	for i := range fact.items {
+		switch it := &fact.items[i]; {
+		case it.IsValue():
+			said := c.any(func(v *item) bool { return v.IsValue() && g.same(v, it) })
+			if !said && c.any(func(v *item) bool { return v.IsValue() && rivals(v, it) && g.holds(fact, c, v) == nil }) {
+				return false // the fact has its own answer to that
+			}
+			if !said && it.identifies() && it.subject {
+				return false
+			}
+			shared = shared || said && it.identifies() && !g.same(value, it)
+		case it.anchor:
+		case c.has(it.Key):
+			shared = true
+		case isEvent(it) && c.any(isEvent), it.subject && !it.Is(lex.Order|lex.State):
+			return false
+		}
+	}
+	return shared
+}

@@ -1,0 +1,170 @@
+package ground
+
+import (
+	"slices"
+
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// strange is how many words that no language file lists a question may hold.
+const strange = 3
+
+// asks reports whether a piece has the form of a question or a request. Marked
+// says that its sentence ends in a question mark, and stated that a statement came before it.
+func asks(piece []token.Token, marked, stated bool) bool {
+	piece = bare(piece)
+	if len(piece) == 0 || piece[0].Is(lex.Because) {
+		return false
+	}
+	if last := &piece[len(piece)-1]; verbLast(last) {
+		return last.Is(lex.Query|lex.Request) || marked && hasClass(piece, lex.Wh)
+	}
+	if piece[len(piece)-1].Key == "please" && !hasClass(piece, lex.Verb) {
+		return true
+	}
+	for i := range piece {
+		t, next := &piece[i], token.At(piece, i+1)
+		switch {
+		case t.Is(lex.Request | lex.Offer), t.Is(lex.Query) && marked && !stated:
+			return true
+		case t.Is(lex.Wh):
+			if stated && next.Is(lex.Verb|lex.We|lex.You|lex.Loose) && (t.Key == "which" || t.Key == "who" || !marked) {
+				return false // a relative clause
+			}
+			verb := slices.IndexFunc(piece[i:], func(t token.Token) bool { return t.Is(lex.Verb | lex.Offer | lex.Request) })
+			return marked || next.Is(lex.You) || verb > 0 && !hasClass(piece[i:i+verb], lex.Article|lex.We|lex.Pronoun)
+		case t.Is(lex.Verb) && !stated:
+			return marked && !next.IsValue() || marked && t.Is(lex.Verb) || next.Is(lex.We|lex.You) || next.Key == "there"
+		case t.Is(lex.Verb):
+			return marked && next.Is(lex.We|lex.You|lex.Pronoun) || marked && next.Key == "there"
+		case !t.Is(lex.Function|lex.Assent|lex.Courtesy) || t.Is(lex.Article|lex.We|lex.You|lex.Pronoun) || t.Key == "there":
+			// Without inversion, only a fragment or a question word makes a question: "Pickup date?", "You need it until when?"
+			wh := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Wh) })
+			if wh >= 0 {
+				return marked && !hasClass(piece[:wh], lex.Verb)
+			}
+			return marked && !stated && !hasClass(piece, lex.Verb) && (hasClass(piece, lex.Generic|lex.Info|lex.Assist) || t.IsValue())
+		}
+	}
+	return false
+}
+
+// continues reports whether a piece only adds to the question before it: "… and the tracking number?"
+func continues(question, piece []token.Token) bool {
+	if piece[0].Is(lex.And) && hasClass(question, lex.Wh) && !hasClass(question, lex.Verb|lex.Request|lex.Offer|lex.You) && !hasClass(piece[:min(2, len(piece))], lex.Article|lex.We|lex.Pronoun) {
+		return true // "which day and time do you need": the question has yet to reach its verb
+	}
+	if piece[0].Is(lex.And) && token.At(piece, 1).Is(lex.Wh) && hasClass(question, lex.Request) && !hasClass(piece, lex.Offer) {
+		return true // "tell me when and where it is"
+	}
+	if hasClass(piece[:min(2, len(piece))], lex.Because|lex.But) || hasClass(piece, lex.Verb|lex.We|lex.Wh|lex.Request|lex.Offer) {
+		return false
+	}
+	piece = bare(piece)
+	return len(piece) <= 2 || piece[0].Is(lex.Function|lex.Inform|lex.Generic|lex.Info|lex.Polite) || piece[0].IsValue() || piece[1].Is(lex.Generic|lex.Info)
+}
+
+// plain reports whether a question or request only seeks information, and so needs no fact.
+func (g *grounder) plain(c *claim) bool {
+	piece := c.tokens
+	if hasClass(piece, lex.Not) || embeds(piece) {
+		return false
+	}
+	unknown, light := 0, true
+	for i := range c.items {
+		switch it := &c.items[i]; {
+		case it.IsValue():
+			if !g.echoes(it) && !(idleToday(it.Token) && hasClass(piece, lex.Assist)) {
+				return false
+			}
+		case it.Is(lex.Loaded) && !(it.Key == "more" && hasClass(piece, lex.Assist|lex.Inform)), it.Is(lex.Yes|lex.Foreign) && !it.Is(lex.Polite):
+			return false
+		case g.named(it.Token):
+		case it.Unknown():
+			if unknown, light = unknown+1, false; it.Capital && it.at > 0 || unknown > strange {
+				return false
+			}
+		case !it.Is(conversational | lex.Info | lex.Convey | lex.Courtesy):
+			light = false
+		}
+	}
+	frame := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Request | lex.Offer) })
+	if frame < 0 {
+		return true
+	}
+	open := hasClass(piece[:frame], lex.Wh) || verbLast(&piece[frame]) && hasClass(piece, lex.Wh)
+	if piece[frame].Is(lex.Offer) {
+		// "When would you like …" asks for a choice. "Would you like …" offers something.
+		passive := c.any(func(it *item) bool { return it.Past && it.at > frame && it.Is(lex.Event|lex.Convey) })
+		return open && !passive || light && (hasClass(piece, lex.Assist|lex.Info|lex.Help) || len(c.items) > 1 && hasClass(piece, lex.Generic))
+	}
+	return open && piece[frame].Key != "please" || seeksInformation(piece, frame)
+}
+
+// seeksInformation reports whether a request asks for words or papers, and not for goods or work.
+func seeksInformation(piece []token.Token, frame int) bool {
+	step, at := 1, frame
+	if verbLast(&piece[frame]) {
+		step = -1
+	}
+	// A closing "please" asks for what comes before it.
+	if frame == len(piece)-1 && step > 0 && !piece[frame].Is(lex.Inform) {
+		return hasClass(piece, lex.Generic|lex.Info|lex.Wh) && !piece[0].Is(lex.Event|lex.Convey) || piece[0].Is(lex.Inform)
+	}
+	for ; at >= 0 && at < len(piece); at += step {
+		t := &piece[at]
+		switch {
+		case t.Is(lex.Inform), t.Is(lex.Assist):
+			return true
+		case t.Is(lex.Convey):
+			return object(piece, at, step)
+		case step < 0 && t.Is(lex.Generic|lex.Info): // 注文番号をお願いします
+			return true
+		case t.Kind != token.Pause && !t.Is(lex.Function|lex.Request|lex.Polite):
+			return false
+		}
+	}
+	return false
+}
+
+// object reports whether what a verb acts on is information.
+func object(piece []token.Token, verb, step int) bool {
+	started := false
+	for at := verb + step; at >= 0 && at < len(piece); at += step {
+		switch t := &piece[at]; {
+		case t.Is(lex.Info|lex.Generic|lex.Wh) || !started && t.Is(lex.Inform):
+			return true
+		case step < 0 && !t.Is(lex.Function|lex.Polite), started && t.Is(lex.Function):
+			return false
+		case !t.Is(lex.Function) && t.Kind != token.Pause:
+			started = true
+		}
+	}
+	return false
+}
+
+// embeds reports whether a question carries a statement inside it: "Can you see that the dock is shut?"
+func embeds(piece []token.Token) bool {
+	inside := false
+	for i := range piece {
+		t, before := &piece[i], token.At(piece, i-1)
+		switch {
+		case verbLast(t):
+			if t.Is(lex.Done) && i+1 < len(piece) && !piece[i+1].Is(lex.Query|lex.Verb) && !hasClass(piece, lex.Info) {
+				return true
+			}
+		case t.Is(lex.Wh), t.Key == "if":
+			inside = false
+		case t.Is(lex.Verb):
+			if inside && !before.Is(lex.You|lex.We) {
+				return true
+			}
+		case inside && t.Is(lex.Event) && before.Is(lex.Thing) && !token.At(piece, i+1).Is(lex.Generic|lex.Info) && t.Past:
+			return true
+		case t.Is(lex.Inform|lex.Perceive) && !t.Is(lex.Generic|lex.Info), t.Is(lex.That) && i > 1 && !before.Is(lex.Verb|lex.Preposition|lex.Wh):
+			inside = true
+		}
+	}
+	return false
+}

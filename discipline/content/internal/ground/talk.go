@@ -1,0 +1,173 @@
+package ground
+
+import (
+	"slices"
+
+	"github.com/parleydesk/parley/discipline/content/internal/fold"
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// weighty words are never mere talk.
+const weighty = lex.Event | lex.Thing | lex.State | lex.Loaded
+
+func all(tokens []token.Token, test func(*token.Token) bool) bool {
+	for i := range tokens {
+		if !test(&tokens[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// bare drops the commas and conjunctions that a piece starts with.
+func bare(piece []token.Token) []token.Token {
+	for len(piece) > 0 && (piece[0].Kind == token.Pause || piece[0].Is(lex.And|lex.But|lex.Particle) && !piece[0].Is(lex.Not)) {
+		piece = piece[1:]
+	}
+	return piece
+}
+
+// named reports whether a token is part of the asker's name. The name is the
+// asker's to choose, so a part that could carry a meaning does not count.
+func (g *grounder) named(t *token.Token) bool {
+	if t.Kind != token.Word || !t.Capital && !verbLast(t) || t.Is(weighty|lex.Assent|lex.Yes|lex.Not|lex.Hedge|lex.Loose) || t.Past && !t.Unknown() {
+		return false
+	}
+	return slices.ContainsFunc(g.asker(), func(part token.Token) bool { return part.Key == t.Key })
+}
+
+func idleToday(t *token.Token) bool { return t.Kind == token.Relative && t.Key == "today" }
+
+// courteous reports whether a piece is only a greeting, thanks, an apology, a good wish or an offer of help.
+func (g *grounder) courteous(piece []token.Token) bool {
+	piece = bare(piece)
+	core := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Courtesy | lex.Wish | lex.Assist) })
+	if core < 0 { // a name alone, or "if you need anything"
+		address := func(t *token.Token) bool {
+			return g.named(t) || t.Is(lex.Polite) && (verbLast(t) || t.Is(lex.Abbreviation))
+		}
+		return all(piece, address) && slices.ContainsFunc(piece, func(t token.Token) bool { return g.named(&t) }) ||
+			hasClass(piece, lex.Hedge) && hasClass(piece, lex.Polite|lex.Info) && all(piece, func(t *token.Token) bool {
+				return t.Key == "if" || t.Is(lex.Function|lex.Polite|lex.Info) && !t.Is(lex.We|lex.Not|weighty)
+			}) ||
+			len(piece) > 0 && all(piece, func(t *token.Token) bool {
+				return t.Is(lex.Function) && !t.Is(lex.Not|lex.Verb|lex.We|lex.You|lex.Pronoun|lex.Wh|lex.Query|lex.Done)
+			})
+	}
+	if piece[core].Is(lex.Wish) {
+		return g.wish(piece, core)
+	}
+	paper := hasClass(piece, lex.Info)
+	for i := range piece {
+		t := &piece[i]
+		switch {
+		case t.Is(lex.Courtesy | lex.Assist), g.named(t), idleToday(t), t.Kind == token.Pause, t.Key == "if":
+		case t.Is(lex.Not), t.Is(lex.Loaded) && !t.Is(lex.Polite), t.IsValue():
+			return false
+		case t.Is(lex.Verb|lex.We) && !hasClass(piece, lex.Assist) && !verbLast(t):
+			return false // "thanks, it is" goes on to say something
+		case t.Is(lex.Event | lex.Thing):
+			if !paper && !token.At(piece, i+1).Is(lex.Generic) && !t.Is(lex.Polite) {
+				return false
+			}
+		case t.Key == "delay" && piece[core].Is(lex.Courtesy):
+		case !t.Is(lex.Function|lex.Polite|lex.Info|lex.Generic|lex.Inform|lex.Convey|lex.Request|lex.Help) || t.Past && t.Is(lex.Convey|lex.Inform):
+			return false
+		}
+	}
+	return true
+}
+
+// wish accepts "have a good weekend" and "enjoy your trip".
+func (g *grounder) wish(piece []token.Token, core int) bool {
+	opening := piece[:core]
+	if !all(opening, func(t *token.Token) bool {
+		return t.Is(lex.We | lex.You | lex.Polite | lex.Courtesy | lex.Request | lex.And)
+	}) ||
+		hasClass(opening, lex.We) && !hasClass(opening, lex.Polite) && piece[core].Is(lex.Loose) {
+		return false
+	}
+	unknown := 0
+	if hasClass(opening, lex.You) && !hasClass(opening, lex.Polite) {
+		unknown++ // "you have a good case" is no wish
+	}
+	return all(piece[core+1:], func(t *token.Token) bool {
+		if t.Unknown() && !t.Capital || t.Is(lex.Loose) && !t.Is(weighty|lex.Polite) {
+			unknown++
+			return unknown == 1
+		}
+		return t.Kind == token.Relative || t.Key == "visit" || t.Key == "time" || g.named(t) || t.Is(lex.Polite|lex.Courtesy) || t.Is(lex.Function) && !t.Is(lex.Not|lex.Verb|lex.We)
+	})
+}
+
+// limit reports whether a piece only says what the desk cannot read, find or tell.
+func (g *grounder) limit(piece []token.Token) bool {
+	denials, unknown := 0, 0
+	paper := hasClass(piece, lex.Info|lex.Generic)
+	for i := range piece {
+		t := &piece[i]
+		switch {
+		case t.Is(lex.Not):
+			denials++
+		case t.Kind == token.Pause, idleToday(t), t.Is(lex.Perceive):
+		case t.IsValue():
+			if c := newClaim(piece); c.any(func(it *item) bool { return it.IsValue() && !g.echoes(it) }) {
+				return false
+			}
+		case t.Is(lex.Loaded|lex.State|lex.You|lex.Future) && !(t.Is(lex.You) && token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey)), t.Key == "require":
+			return false
+		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):
+		case !paper || t.Capital && i > 0:
+			return false
+		case !t.Is(lex.Event | lex.Thing):
+			unknown++
+		}
+	}
+	if denials != 1 || unknown > 2 {
+		return false
+	}
+	if verbLast(&piece[len(piece)-1]) {
+		return nearest(piece, len(piece), -1).Is(lex.Perceive)
+	}
+	// The desk is the subject, and what it denies is perceiving: "I cannot read", "I have no", "that is not in my records".
+	not := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Not) })
+	for i := not + 1; i < len(piece) && (piece[i].Is(lex.Function) || piece[i].Is(lex.Perceive)); i++ {
+		if t := &piece[i]; t.Is(lex.Perceive) && (hasClass(piece[:not], lex.We) || !t.Is(lex.Verb) && t.Key == "on-record") {
+			return !t.Is(lex.Verb) || paper || hasClass(piece[i:], lex.Pronoun)
+		}
+	}
+	return paper && token.At(piece, not-1).Is(lex.Perceive) && hasClass(piece[:not], lex.We) && token.At(piece, not+1).Kind == token.Word && !piece[not+1].Past
+}
+
+// nearest gives the first word from token i, in one direction, that is not mere grammar.
+func nearest(tokens []token.Token, i, step int) *token.Token {
+	for i += step; i >= 0 && i < len(tokens); i += step {
+		if t := &tokens[i]; t.Kind != token.Pause && (!t.Is(lex.Function|lex.Polite) || t.Is(lex.Inform|lex.Convey|lex.Help|lex.Perceive) && !t.Is(lex.Verb)) {
+			return t
+		}
+	}
+	return token.At(nil, 0)
+}
+
+// promise finds the desk undertaking, or offering, to do anything but help and ask.
+func promise(piece []token.Token, asking bool) *token.Token {
+	for i := range piece {
+		t := &piece[i]
+		if !t.Is(lex.We) || verbLast(t) && t.Script != fold.Hiragana {
+			continue
+		}
+		step, next := 1, token.At(piece, i+1)
+		if verbLast(t) {
+			step = -1
+		}
+		switch verb := nearest(piece, i, step); {
+		case asking && (verb.Is(lex.Help|lex.Assist) || verb.Kind == token.Stop && hasClass(piece, lex.Assist)):
+		case asking, verbLast(t), (next.Is(lex.Future) || token.At(piece, i+2).Is(lex.Future)) && !(verb.Is(lex.Loose) && verb.Is(lex.Help)):
+			return t
+		case next.Is(lex.Can) && (verb.IsValue() || !verb.Is(lex.Loose|lex.Event)), t.Is(lex.Future):
+			return t
+		}
+	}
+	return nil
+}

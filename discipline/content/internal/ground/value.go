@@ -1,0 +1,133 @@
+package ground
+
+import (
+	"strconv"
+	"time"
+
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// same reports whether a value in a reply is the one that a fact records, or follows from it.
+func (g *grounder) same(said, known *item) bool {
+	switch {
+	case known.Kind != token.Date:
+		return said.Kind == known.Kind && said.Key == known.Key
+	case said.Kind == token.Date:
+		a, b := said.Day, known.Day
+		if a.Year != 0 && b.Year == 0 {
+			b.Year = int16(g.date(b).Year())
+		}
+		return (a.Year == 0 || a.Year == b.Year) && (a.Month == 0 || a.Month == b.Month) && (a.Day == 0 || a.Day == b.Day)
+	case said.Kind == token.Number:
+		return said.Is(lex.Mark) && said.Key == strconv.Itoa(int(known.Day.Day))
+	}
+	date := g.date(known.Day)
+	switch {
+	case date.IsZero():
+		return false
+	case said.Kind == token.Weekday:
+		return said.Key == strconv.Itoa(int(date.Weekday()))
+	case said.Kind == token.Relative && !g.today.IsZero():
+		return said.Key == "today" && date.Equal(g.today) || said.Key == "tomorrow" && date.Equal(g.today.AddDate(0, 0, 1))
+	}
+	return false
+}
+
+// date places a day in its year or, lacking one, at its next occurrence within nine months. Otherwise it is zero.
+func (g *grounder) date(d token.Day) time.Time {
+	in := func(year int) time.Time {
+		return time.Date(year, time.Month(d.Month), int(d.Day), 0, 0, 0, 0, time.UTC)
+	}
+	switch {
+	case d.Month == 0 || d.Day == 0:
+		return time.Time{}
+	case d.Year != 0:
+		return in(int(d.Year))
+	case g.today.IsZero():
+		return time.Time{}
+	}
+	date := in(g.today.Year())
+	if date.Before(g.today) {
+		date = in(g.today.Year() + 1)
+	}
+	if date.After(g.today.AddDate(0, 9, 0)) {
+		return time.Time{} // more likely a day that has just passed
+	}
+	return date
+}
+
+// sameRole reports whether both stand to their statements alike: "by 6 October" is not "on 6 October".
+func sameRole(said, known *item, fact *claim) bool {
+	a, b := said.role, known.role
+	switch {
+	case a == b:
+		return true
+	case said.Kind == token.Word || said.Kind >= token.Code || said.label || known.label:
+		relative := func(r lex.Role) bool { return r == lex.Before || r == lex.Following || r == lex.Per }
+		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
+	case a == lex.NoRole:
+		return b == lex.From && said.Kind == token.Time || b == lex.To && fact.has("change")
+	}
+	return a == lex.To && b == lex.NoRole && said.Kind == token.Number && !said.measure || a == lex.By && b == lex.To && !fact.has("change") || a == lex.To && b == lex.By
+}
+
+// sameThing reports whether two equal numbers count, measure or label the same thing.
+func sameThing(said, known *item) bool {
+	switch {
+	case said.Kind == token.Code:
+		return !said.label || !known.label || said.of == known.of
+	case said.Kind != token.Number || known.Kind != token.Number:
+		return true
+	case said.measure || known.measure:
+		return said.of == known.of
+	case said.loose:
+		return said.of == "" && !known.label || said.of == known.of || said.of == known.head || !known.label && said.of == known.lead
+	case known.loose:
+		return said.of == known.of || said.head == known.of
+	}
+	return said.label == known.label && said.head == known.head
+}
+
+// holds finds the fact's value that supports a value of the reply.
+func (g *grounder) holds(fact *claim, c *claim, said *item) *item {
+	for i := range fact.items {
+		known := &fact.items[i]
+		if known.IsValue() && g.same(said, known) && sameRole(said, known, fact) && sameThing(said, known) && !misled(fact, c, said, known) && g.agreesWithDate(c, said, known) {
+			return known
+		}
+	}
+	return nil
+}
+
+// agreesWithDate makes the weekday of "Tuesday 6 October" come from that date, and not from another.
+func (g *grounder) agreesWithDate(c *claim, said, known *item) bool {
+	if said.Kind != token.Weekday || known.Kind != token.Date {
+		return true
+	}
+	beside := func(it *item) bool { return it.Kind == token.Date && it.at-said.at <= 2 && said.at-it.at <= 2 }
+	return !c.any(beside) || c.any(func(it *item) bool { return beside(it) && g.same(it, known) })
+}
+
+// misled reports whether the reply ties a value to the word that the fact ties another value to.
+func misled(fact, c *claim, said, known *item) bool {
+	return said.lead != known.lead && fact.any(func(other *item) bool {
+		return other.IsValue() && other.lead != known.lead && other.lead != "" && rivals(other, known) &&
+			(other.lead == said.lead || c.has(other.lead) && !c.has(known.lead))
+	})
+}
+
+// echoes reports whether the value is an order number that the asker gave.
+func (g *grounder) echoes(it *item) bool {
+	if !it.identifies() || it.label && !lex.Default().Exact(it.of).Class.Has(lex.Order) {
+		return false
+	}
+	request := g.request()
+	for i := range request {
+		if t := &request[i]; t.Kind == it.Kind && t.Key == it.Key && !token.At(request, i+1).Is(lex.Unit|lex.Thing|lex.Counter) {
+			// A bare code must look like one, so that a telephone or account number is not passed off as an order.
+			return it.label || it.Key[0] >= 'a'
+		}
+	}
+	return false
+}

@@ -1,0 +1,129 @@
+// Package rules finds wording that is never sent unattended, whatever the
+// record says: money, commitments, hard stops and the desk's own workings.
+package rules
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/parleydesk/parley/discipline/content/internal/fold"
+	"github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// Hit is a place where a text breaks a rule.
+type Hit struct {
+	Rule       string // one of lexicon.Rules
+	Start, End int    // in the folded text
+}
+
+// Find applies every language's patterns, and looks for amounts of money.
+func Find(text *fold.Text, tokens []token.Token) []Hit {
+	var hits []Hit
+	for i := range tokens {
+		t := &tokens[i]
+		if first, last, ok := money(text, tokens, i); ok {
+			hits = append(hits, Hit{"price", int(tokens[first].Start), int(tokens[last].End)})
+		}
+		if t.Word == nil {
+			continue
+		}
+		for _, p := range t.Word.Patterns {
+			if last := match(p.Steps, tokens, i); last >= 0 && !disclaimed(p.Rule, tokens, i, last) {
+				hits = append(hits, Hit{p.Rule, int(t.Start), int(tokens[last].End)})
+			}
+		}
+	}
+	return hits
+}
+
+// match gives the last token that the steps take, starting at i, or -1. A gap crosses neither a negation nor a stop.
+func match(steps []lexicon.Step, tokens []token.Token, i int) int {
+	step := &steps[0]
+	for j := i; j <= i+step.Skip && j < len(tokens); j++ {
+		t := &tokens[j]
+		if (t.Is(step.Class) || step.Number && t.Kind == token.Number || t.Word != nil && step.Words[t.Word]) && (t.Past || !step.Past) {
+			if len(steps) == 1 {
+				return j
+			}
+			if last := match(steps[1:], tokens, j+1); last >= 0 {
+				return last
+			}
+		}
+		if t.Kind == token.Stop || t.Is(lexicon.Not|lexicon.You) && !token.At(tokens, j-1).Is(lexicon.Convey) {
+			break
+		}
+	}
+	return -1
+}
+
+// disclaimed reports whether a hard stop is denied or asked about, and so is neither a claim nor a promise.
+func disclaimed(rule string, tokens []token.Token, first, last int) bool {
+	if rule != "signing" && rule != "money_movement" && rule != "credentials" && rule != "publishing" {
+		return false
+	}
+	if tokens[first].Word.Language.VerbLast {
+		next := token.At(tokens, last+1)
+		return next.Is(lexicon.Not) || next.Is(lexicon.Query) && !tokens[last].Is(lexicon.We) || next.Is(lexicon.Function) && token.At(tokens, last+2).Is(lexicon.Query)
+	}
+	if tokens[first].Is(lexicon.We) {
+		return false
+	}
+	for i := first - 1; i >= max(0, first-4) && tokens[i].Kind == token.Word; i-- {
+		if t := &tokens[i]; t.Is(lexicon.Not|lexicon.Hedge|lexicon.Wh) || t.Is(lexicon.Verb) && token.At(tokens, i-1).Kind == token.Stop {
+			return true
+		}
+	}
+	return false
+}
+
+// money reports whether token i names a currency, and gives the amount's extent.
+func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bool) {
+	t := &tokens[i]
+	if t.Kind != token.Word {
+		return 0, 0, false
+	}
+	first, last = i, i
+	if token.At(tokens, i-1).Kind == token.Number {
+		first--
+	} else if token.At(tokens, i+1).Kind == token.Number {
+		last++
+	}
+	switch {
+	case t.Is(lexicon.Currency):
+		return first, last, true
+	case t.Is(lexicon.MaybeCurrency): // also an everyday word: it needs a figure, and a code needs its capitals
+		if t.Is(lexicon.Abbreviation) {
+			return first, last, first != last && t.Capital && text.Upper(int(t.End)-1)
+		}
+		before := token.At(tokens, i-1)
+		return first, i, first < i || before.Kind == token.Word && !before.Is(lexicon.Function) && token.At(tokens, i-2).Kind == token.Number
+	case first < i && t.Word == nil:
+		return first, last, compound(t) || scaled(t)
+	case first < i && t.Is(lexicon.Article) && tokens[first].Spelled: // four hundred a rack
+		return first, last, token.At(tokens, i+1).Is(lexicon.Thing) && !token.At(tokens, first-1).Is(lexicon.Tag)
+	}
+	return 0, 0, false
+}
+
+// compound finds a currency at the end of an unspaced word, such as 豪ドル.
+func compound(t *token.Token) bool {
+	if first, _ := utf8.DecodeRuneInString(t.Key); first < 0x3000 {
+		return false
+	}
+	for i := range t.Key {
+		if w := lexicon.Default().Exact(t.Key[i:]); w != nil && w.Class.Has(lexicon.Currency|lexicon.MaybeCurrency) {
+			return true
+		}
+	}
+	return false
+}
+
+// scaled finds a code with a prefix for thousands or millions, such as MUSD.
+func scaled(t *token.Token) bool {
+	if len(t.Key) != 4 || strings.IndexByte("kmbt", t.Key[0]) < 0 {
+		return false
+	}
+	w := lexicon.Default().Exact(t.Key[1:])
+	return w != nil && w.Class.Has(lexicon.Currency)
+}
