@@ -4,6 +4,8 @@
 //
 // [Adapter] is all that is required. The other interfaces are optional, and each
 // says what the desk does without it. Every method may be called concurrently.
+// An adapter that is also an http.Handler is served under /platforms/NAME/ on the
+// desk's listen address, with that prefix removed.
 package adapters
 
 import (

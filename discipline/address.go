@@ -2,6 +2,7 @@ package discipline
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,33 +40,54 @@ var (
 	notNames = wordSet(`all everyone everybody team folks guys there anyone anybody desk parley bot
 		well but then now next first second finally however anyway actually otherwise meanwhile again please btw fyi
 		question quick update urgent note great sure right fine understood noted oh hmm yeah yep nope apologies
+		perfect confirmed agreed correct excellent received done cool nice alright certainly exactly indeed absolutely
+		overall currently ideally hopefully basically separately regardless meantime plus last either both none
 		unfortunately alternatively additionally lastly today tomorrow yesterday tonight instead too
 		monday tuesday wednesday thursday friday saturday sunday january february march july september october
 		november december i we it if for in on at as by to of about regarding re the a an our your this that one just
 		what when where which who why how is are do does can could will would`)
 	questionWords = wordSet(`what when where which who whose why how is are was were do does did can could will would should has have may`)
 
-	opening   = regexp.MustCompile(`^\s*((?:[\p{L}\p{M}.'’-]+[ \t]*){1,4})(?:[,:，：!\n]|\s[-–—]\s)`)
-	greeted   = regexp.MustCompile(`^\s*(?i:hi|hello|hey|dear)\s+(\p{Lu}[\p{L}'’-]+)`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\s+|[\n。]`)
+	opening     = regexp.MustCompile(`^((?:[\p{Latin}\p{Greek}\p{Cyrillic}\p{M}.'’&/-]+[ \t]*){1,5}?)[*_]*` +
+		`(?:[,:，：、!—–]|\s-\s|$|\s(?i:(?:can|could|will|would|do|did|have|are) you|please)\b)`)
+	greeted   = regexp.MustCompile(`^(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening))\s+(\p{Lu}[\p{L}'’-]+)`)
 	closing   = regexp.MustCompile(`,\s*(\p{Lu}\p{Ll}+)\s*[?.!]*\s*$`)
-	honorific = regexp.MustCompile(`^\s*([\p{L} 　]{1,12}?)(?:さん|さま|様|殿|くん|君|部長|課長|社長)(?:[、,，:：\s　]|へ)`)
-	typedName = regexp.MustCompile(`^\s*@([\p{L}][\p{L}\p{N}._-]*)`)
+	honorific = regexp.MustCompile(`^([\p{Han}\p{Katakana}\p{Latin}ー 　]{1,12}?(?:さん|さま|様|殿|くん|部長|課長|社長)|\p{Hiragana}{2,6}さん[、,，\s　])`)
+	notPeople = regexp.MustCompile(`皆|みな|たくさん|仕様|同様|模様|多様|担当`)
+	typedName = regexp.MustCompile(`^@([\p{L}][\p{L}\p{N}._-]*)`)
 )
 
-// namesSomeone reports whether text opens, or closes, by calling on a person.
-// It errs towards yes: the price of that is that the asker adds a mention.
+// namesSomeone reports whether one of the first sentences opens, or the text
+// closes, by calling on a person. It errs towards yes: the price of that is that
+// the asker adds a mention.
 func namesSomeone(text string) bool {
-	if found := honorific.FindStringSubmatch(text); found != nil {
-		return !strings.HasSuffix(found[1], "皆") && !strings.HasSuffix(found[1], "みな") && !strings.Contains(found[1], "疲れ")
+	if found := closing.FindStringSubmatch(text[max(0, len(text)-64):]); found != nil && isName(found[1:]) {
+		return true
+	}
+	sentences := sentenceEnd.Split(text[:min(len(text), 400)], 4)
+	for i, sentence := range sentences {
+		// A name alone on the first line is an address; a single word elsewhere is not.
+		alone := i == 0 && len(sentences) > 1 && strings.HasPrefix(text[len(sentence):], "\n")
+		if opensWithName(strings.TrimLeftFunc(shortcode.ReplaceAllString(sentence, ""), isDecoration), alone) {
+			return true
+		}
+	}
+	return false
+}
+
+func isDecoration(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '@' }
+
+func opensWithName(text string, alone bool) bool {
+	if found := honorific.FindString(text); found != "" {
+		return !notPeople.MatchString(found)
 	}
 	if found := typedName.FindStringSubmatch(text); found != nil {
 		name := strings.ToLower(found[1])
 		return name != "channel" && name != "here" && name != "everyone" && name != "all"
 	}
-	for _, pattern := range []*regexp.Regexp{greeted, closing} {
-		if found := pattern.FindStringSubmatch(text); found != nil && isName([]string{found[1]}) {
-			return true
-		}
+	if found := greeted.FindStringSubmatch(text); found != nil && isName(found[1:]) {
+		return true
 	}
 	// A greeting may have a comma of its own, as in "Thanks, Jordan, is it free?".
 	for range 2 {
@@ -73,14 +95,11 @@ func namesSomeone(text string) bool {
 		if found == nil {
 			return false
 		}
-		words := strings.Fields(found[1])
-		for len(words) > 0 && greetings[strings.ToLower(words[0])] {
-			words = words[1:]
-		}
+		words := slices.DeleteFunc(strings.Fields(found[1]), func(word string) bool { return greetings[strings.ToLower(word)] || word == "&" })
 		if len(words) > 0 {
-			return isName(words)
+			return isName(words) && (alone || len(found[1]) < len(text))
 		}
-		text = text[len(found[0]):]
+		text = strings.TrimSpace(text[len(found[0]):])
 	}
 	return false
 }

@@ -35,6 +35,17 @@ type Place struct {
 	Open    bool // listed, or opened by the access policy
 }
 
+// Closed says why nothing at all may be sent to a place, whatever the authority.
+func (p *Policy) Closed(place Place) Reason {
+	switch {
+	case place.Muted:
+		return ReasonChannelMuted
+	case !place.Audience.Trusted() && p.TierOf(place.Counterparty) == TierFrozen:
+		return ReasonFrozen
+	}
+	return ""
+}
+
 // Place resolves a conversation. Verified says that Confirms held for it;
 // peer is the other person in a DM.
 func (p *Policy) Place(channel ID, room Room, peer ID, verified bool) Place {

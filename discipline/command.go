@@ -28,7 +28,6 @@ var (
 	headed   = regexp.MustCompile(`^$|^[^\s:：]+(?: [^\s:：]+){0,4}[:：]`)
 
 	shapes = map[string]shape{
-		"stop":        {args: regexp.MustCompile(`(?i)^(?:(?:please|now|it|that|this)\b\s*)*(?:$|[,.!;:、。–—-])`)},
 		"help":        {args: bare},
 		"drafts":      {args: bare, loose: true},
 		"next":        {args: bare},
@@ -52,21 +51,18 @@ var (
 		"why":         {args: regexp.MustCompile(`^(?:<?https?://\S+|[0-9a-f]{16})$`)},
 	}
 
-	stopWords = wordSet("停止 中止 ストップ やめて 止めて")
+	// stopping takes the ways in which people say it, but not "stop valves are due when?".
+	stopping = regexp.MustCompile(`(?i)^[\s,:、*_]*(?:(?:please[ ,]+)?stop(?:[ ]+(?:please|now|it|that|this|thanks|sending|replying|answering|responding))*[ *_]*(?:$|[^\p{L}\p{N} *_?-]|-\s)` +
+		`|(?:(?:停止|中止|ストップ)(?:して)?|やめて|止めて)(?:ください|下さい|お願いします)?(?:$|[^\p{L}\p{N}?？]))`)
 )
 
 func parseCommand(m *Message, loose bool) Command {
+	if stopping.MatchString(m.Own) {
+		return Command{Name: "stop"}
+	}
 	name, args := firstWord(m.Text)
-	if own, _ := firstWord(m.Own); own != name { // the word is inside code or a quotation
+	if own, _ := firstWord(m.Own); own != name || !opensAlike(m.Own, m.Text) { // it is inside code or a quotation
 		return Command{}
-	}
-	if name == "please" {
-		if next, rest := firstWord(args); next == "stop" {
-			name, args = next, rest
-		}
-	}
-	if stopWords[name] {
-		name = "stop"
 	}
 	s, known := shapes[name]
 	if !known || !s.args.MatchString(args) && (!s.loose || !loose || strings.HasSuffix(args, "?")) {
@@ -85,4 +81,21 @@ func firstWord(text string) (word, rest string) {
 		return "", ""
 	}
 	return strings.ToLower(text[:end]), strings.TrimSpace(rest)
+}
+
+// opensAlike reports whether the first lines can be one line. Text's may have
+// more, since a code is often typed as code.
+func opensAlike(own, text string) bool {
+	own, _, _ = strings.Cut(strings.TrimSpace(own), "\n")
+	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	for _, r := range own {
+		var found bool
+		if unicode.IsSpace(r) {
+			continue
+		}
+		if _, text, found = strings.Cut(text, string(r)); !found {
+			return false
+		}
+	}
+	return true
 }

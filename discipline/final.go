@@ -125,7 +125,7 @@ func (p *Policy) authority(s Send, now State) Reason {
 		}
 	}
 	switch {
-	case s.Basis == ByRequest, s.Basis == ByGrant,
+	case s.Basis == ByRequest, s.Basis == ByGrant && p.Grants[s.Grant].Kind != GrantBot,
 		s.Basis == ByOperator && p.Operators[s.Operator],
 		s.Basis == ByApproval && p.Operators[s.Operator] && now.Approved,
 		s.Basis == ByDesk && s.Audience.Trusted():

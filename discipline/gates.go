@@ -95,21 +95,18 @@ func (p *Policy) classify(m *Message, a Admission) Admission {
 	if addressed := a.Reason != ReasonOpenQuestion && a.Reason != ReasonOperatorMessage; addressed {
 		a.Command = parseCommand(m, operator && trusted)
 	}
+	if a.Command.Name == "help" && !trusted { // a counterparty that asks for help gets an ordinary answer
+		a.Command = Command{}
+	}
 	switch name := a.Command.Name; {
 	case len(m.Text) > MaxRequestBytes:
 		return decide(Mute, ReasonTooLong)
-	case name == "" && !trusted && p.TierOf(a.Place.Counterparty) == TierFrozen:
-		return decide(Mute, ReasonFrozen)
+	case name == "" && p.Closed(a.Place) != "":
+		return decide(Mute, p.Closed(a.Place))
 	case name == "":
 		return a
 	case name == "stop":
 		return decide(Stop, ReasonCommand)
-	case name == "help" && !trusted: // a counterparty that asks for help gets an ordinary answer
-		a.Command = Command{}
-		if p.TierOf(a.Place.Counterparty) == TierFrozen {
-			return decide(Mute, ReasonFrozen)
-		}
-		return a
 	case !trusted:
 		return decide(Mute, ReasonNotInternal)
 	case !operator && (name != "help" || m.Author.Kind != AuthorPerson):

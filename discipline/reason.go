@@ -19,6 +19,7 @@ const (
 	ReasonNotOperator     Reason = "not_operator"
 	ReasonNotInternal     Reason = "not_internal"
 	ReasonBurst           Reason = "burst"
+	ReasonMerged          Reason = "merged"
 	ReasonRateLimited     Reason = "rate_limited"
 	ReasonOverBudget      Reason = "over_budget"
 	ReasonTurnLimit       Reason = "turn_limit"
@@ -63,6 +64,11 @@ const (
 	ReasonAnswered        Reason = "answered"
 	ReasonSilent          Reason = "model_silent"
 	ReasonHandoff         Reason = "handoff"
+	ReasonModelDraft      Reason = "model_draft"
+	ReasonReviewer        Reason = "reviewer_objected"
+	ReasonReviewerFailed  Reason = "reviewer_failed"
+	ReasonRevised         Reason = "revised"
+	ReasonAbandoned       Reason = "abandoned"
 	ReasonModelError      Reason = "model_error"
 	ReasonReceipt         Reason = "receipt"
 	ReasonReconciled      Reason = "reconciled"
@@ -87,6 +93,7 @@ var explanations = map[Reason]string{
 	ReasonNotOperator:     "It is an operator's command, and its author is no operator.",
 	ReasonNotInternal:     "It is an operator's command, outside a verified internal place.",
 	ReasonBurst:           "It waits for its author to finish sending files.",
+	ReasonMerged:          "It was answered together with the first request of its burst.",
 	ReasonRateLimited:     "Too many requests came from this author or channel.",
 	ReasonOverBudget:      "The counterparty's daily model budget is spent.",
 	ReasonTurnLimit:       "The bot has used all the turns of its grant.",
@@ -119,6 +126,11 @@ var explanations = map[Reason]string{
 	ReasonAnswered:        "The answer passed the content check.",
 	ReasonSilent:          "The model found that no reply was needed.",
 	ReasonHandoff:         "It needs a person, and operators got a card.",
+	ReasonModelDraft:      "The model asked for approval.",
+	ReasonReviewer:        "The reviewer model objected.",
+	ReasonReviewerFailed:  "The reviewer model gave no verdict.",
+	ReasonRevised:         "A changed text needs an approval of its own.",
+	ReasonAbandoned:       "Its run failed too many times.",
 	ReasonModelError:      "The model gave no usable answer.",
 	ReasonReceipt:         "The platform confirmed the post.",
 	ReasonReconciled:      "The confirmation was lost, and the post was then found on the platform.",
