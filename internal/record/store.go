@@ -132,6 +132,12 @@ func (s *Store) ByRev(ctx context.Context, revs []int64) ([]Fact, error) {
 	return collect(ctx, s.db, `WHERE rev = ANY($1) ORDER BY array_position($1, rev)`, revs)
 }
 
+// ByID gives those of the facts that are in scope and unexpired.
+func (s *Store) ByID(ctx context.Context, scope Scope, ids []string, today time.Time) ([]Fact, error) {
+	condition, args := scope.filter(today)
+	return collect(ctx, s.db, fmt.Sprintf(`WHERE %s AND id = ANY($%d) ORDER BY id`, condition, len(args)+1), append(args, ids)...)
+}
+
 type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }

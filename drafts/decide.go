@@ -1,0 +1,84 @@
+package drafts
+
+import (
+	"context"
+
+	"github.com/parleydesk/parley/internal/auth"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+)
+
+// Approve decides one revision with one conditional update, in the transaction
+// that fills the outbox. Who is the operator's name for the card.
+func (q *Queue) Approve(ctx context.Context, tx db.Tx, by auth.Operator, who, code string) (*filing.Draft, error) {
+	d, err := decide(ctx, tx, by, code, filing.Approved, "Approved by "+who+".")
+	if err != nil {
+		return nil, err
+	}
+	if err := q.outlet.Send(ctx, tx, d, by); err != nil {
+		return nil, err
+	}
+	return d, q.outlet.Collapse(ctx, tx, d, d.Note+" Waiting for delivery.")
+}
+
+// Answer replaces a revision with the operator's own words, which count as approved.
+func (q *Queue) Answer(ctx context.Context, tx db.Tx, by auth.Operator, who string, old *filing.Draft, r filing.Revision) (*filing.Draft, error) {
+	r.ShownAs = old.Code
+	d, err := q.replace(ctx, tx, old, filing.Pending, r, by.ID().String(), "reply")
+	if err != nil {
+		return nil, err
+	}
+	return q.Approve(ctx, tx, by, who, d.Code)
+}
+
+// Reject closes a draft or a handoff. Nothing is said to the counterparty.
+func (q *Queue) Reject(ctx context.Context, tx db.Tx, by auth.Operator, who, code, reason string) (*filing.Draft, error) {
+	note := "Rejected by " + who + "."
+	if reason != "" {
+		note = "Rejected by " + who + ": " + reason
+	}
+	d, err := decide(ctx, tx, by, code, filing.Rejected, note)
+	if err != nil {
+		return nil, err
+	}
+	return d, q.outlet.Collapse(ctx, tx, d, d.Note)
+}
+
+func decide(ctx context.Context, tx db.Tx, by auth.Operator, code string, to filing.State, note string) (*filing.Draft, error) {
+	if !by.ID().Valid() {
+		return nil, filing.Refuse("Only an operator can decide a draft.")
+	}
+	tag, err := tx.Exec(ctx, `
+		UPDATE drafts SET state = $2, decided_by = $3, decided = now(), note = $4
+		WHERE code = $1 AND state = 'pending' AND expires > now() AND (kind = 'draft' OR $2 = 'rejected')`,
+		db.Text(code), string(to), by.ID().String(), db.Text(note))
+	if err != nil {
+		return nil, err
+	}
+	if tag.RowsAffected() == 0 {
+		return nil, refusal(ctx, tx, code)
+	}
+	d, err := Get(ctx, tx, code)
+	if err != nil {
+		return nil, err
+	}
+	action := "approve"
+	if to == filing.Rejected {
+		action = "reject"
+	}
+	return d, log(ctx, tx, d, by.ID().String(), action)
+}
+
+// Conclude records what the writer made of an approved revision, and shows it on the card.
+func (q *Queue) Conclude(ctx context.Context, tx db.Tx, d *filing.Draft, to filing.State, result string) error {
+	err := tx.QueryRow(ctx, `
+		WITH ended AS (UPDATE drafts SET state = $2, note = note || ' ' || $3 WHERE code = $1 AND state = 'approved' RETURNING note)
+		SELECT coalesce(max(note), '') FROM ended`, d.Code, string(to), db.Text(result)).Scan(&d.Note)
+	if err != nil || d.Note == "" {
+		return err
+	}
+	if err := log(ctx, tx, d, runtime, string(to)); err != nil {
+		return err
+	}
+	return q.outlet.Collapse(ctx, tx, d, d.Note)
+}

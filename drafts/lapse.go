@@ -1,0 +1,71 @@
+package drafts
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/requests"
+)
+
+const batchSize = 200
+
+// Withdraw closes a channel's pending drafts whose requests were stopped or deleted.
+func (q *Queue) Withdraw(ctx context.Context, tx db.Tx, channel discipline.ID) error {
+	rows, _ := tx.Query(ctx, `
+		UPDATE drafts d SET state = 'withdrawn', decided = now(), note = 'Withdrawn: the request was stopped or deleted.'
+		FROM requests r WHERE d.channel = $1 AND d.state = 'pending' AND r.id = d.request AND (`+requests.StoppedSQL+` OR `+requests.WithdrawnSQL+`)
+		RETURNING d.code`, channel.String())
+	return q.close(ctx, tx, rows, "withdraw")
+}
+
+// Expire closes drafts that nobody decided in time. A timer never approves.
+func (q *Queue) Expire(ctx context.Context, tx db.Tx) error {
+	rows, _ := tx.Query(ctx, `
+		UPDATE drafts SET state = 'expired', decided = now(), note = 'Expired undecided. Nothing went out.'
+		WHERE id IN (SELECT id FROM drafts WHERE state = 'pending' AND expires <= now() LIMIT $1 FOR UPDATE SKIP LOCKED)
+		RETURNING code`, batchSize)
+	return q.close(ctx, tx, rows, "expire")
+}
+
+func (q *Queue) close(ctx context.Context, tx db.Tx, codes pgx.Rows, action string) error {
+	closed, err := load(ctx, tx, codes)
+	if err != nil {
+		return err
+	}
+	for _, d := range closed {
+		if err := log(ctx, tx, d, runtime, action); err != nil {
+			return err
+		}
+		if err := q.outlet.Collapse(ctx, tx, d, d.Note); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Overdue returns the drafts that are due a reminder, and sets their next. A
+// colleague's own answer in the draft's place ends its reminders.
+func (q *Queue) Overdue(ctx context.Context, tx db.Tx) ([]*filing.Draft, error) {
+	next, _ := q.outlet.Terms(time.Now())
+	rows, _ := tx.Query(ctx, `
+		WITH due AS (
+			SELECT id, EXISTS (SELECT FROM places p WHERE (p.channel, p.thread) = (d.channel, d.thread) AND p.colleague > d.filed) AS answered
+			FROM drafts d WHERE state = 'pending' AND remind <= now() AND expires > now() LIMIT $2 FOR UPDATE SKIP LOCKED),
+		moved AS (UPDATE drafts d SET remind = CASE WHEN NOT answered THEN $1::timestamptz END FROM due WHERE d.id = due.id RETURNING code, answered)
+		SELECT code FROM moved WHERE NOT answered`, db.Null(next), batchSize)
+	return load(ctx, tx, rows)
+}
+
+func load(ctx context.Context, tx db.Tx, rows pgx.Rows) ([]*filing.Draft, error) {
+	codes, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil || len(codes) == 0 {
+		return nil, err
+	}
+	rows, _ = tx.Query(ctx, selectSQL+`v.code = ANY ($1) ORDER BY d.filed`, codes)
+	return pgx.CollectRows(rows, scan)
+}

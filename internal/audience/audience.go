@@ -1,0 +1,153 @@
+// Package audience verifies that a channel listed as internal still is.
+package audience
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/platforms"
+)
+
+// How old a look-up may be when content goes out, and for how long one is reused.
+const (
+	flagsLimit   = 5 * time.Second
+	flagsReuse   = 2 * time.Second
+	membersReuse = 5*time.Minute - flagsLimit
+	doubtReuse   = 15 * time.Second // so that removing a guest soon takes effect
+	lookupLimit  = time.Minute
+)
+
+// VersionSQL selects the version of the channel that the SQL expression names.
+func VersionSQL(channel string) string {
+	return `coalesce((SELECT version FROM audiences WHERE channel = ` + channel + `), 0)`
+}
+
+// Proof is the result of a check.
+type Proof struct {
+	Result  discipline.Verification
+	version int64
+	flagsAt time.Time
+}
+
+// Now is the result as it stands, given the channel's current version.
+func (p Proof) Now(version int64) discipline.Verification {
+	if p.Result == discipline.Confirmed && (version != p.version || time.Since(p.flagsAt) > flagsLimit) {
+		return discipline.Unchecked
+	}
+	return p.Result
+}
+
+// Fresh is Now for a proof that has only just been made.
+func (p Proof) Fresh() discipline.Verification { return p.Now(p.version) }
+
+// Verifier remembers look-ups, for listed channels only.
+type Verifier struct {
+	db    *db.DB
+	conns platforms.Set
+	known sync.Map // discipline.ID to *lookup
+}
+
+type lookup struct {
+	mu                 sync.Mutex
+	version            int64
+	readers            discipline.Readers
+	flagsAt, membersAt time.Time
+	confirmed          bool
+}
+
+// NewVerifier makes a verifier that knows nothing yet.
+func NewVerifier(d *db.DB, conns platforms.Set) *Verifier { return &Verifier{db: d, conns: conns} }
+
+// Check compares the policy's claim with the platform's facts.
+func (v *Verifier) Check(ctx context.Context, p *discipline.Policy, channel discipline.ID) Proof {
+	if !p.Channels[channel].Audience.Trusted() {
+		return Proof{Result: discipline.Contradicted}
+	}
+	conn := v.conns.For(channel)
+	if conn == nil {
+		return Proof{}
+	}
+	inspector, can := conn.Adapter.(adapters.Inspector)
+	if !can {
+		return Proof{Result: discipline.Contradicted}
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupLimit)
+	defer cancel()
+	stored, _ := v.known.LoadOrStore(channel, new(lookup))
+	l, _ := stored.(*lookup)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+
+	var version int64
+	if v.db.QueryRow(ctx, `SELECT `+VersionSQL("$1"), channel.String()).Scan(&version) != nil {
+		return Proof{}
+	}
+	if err := l.refresh(ctx, inspector, channel, version); err != nil {
+		if adapters.Classify(err).Kind == adapters.Refused {
+			return Proof{Result: discipline.Contradicted}
+		}
+		return Proof{}
+	}
+	was := l.confirmed
+	if l.confirmed = p.Confirms(channel, l.readers); l.confirmed {
+		return Proof{discipline.Confirmed, version, l.flagsAt}
+	}
+	// What this replica has learnt must bind the others. If that fails, try again next time.
+	if (was || version == 0) && v.Doubt(ctx, channel) != nil {
+		l.confirmed = true
+	}
+	return Proof{Result: discipline.Contradicted}
+}
+
+func (l *lookup) refresh(ctx context.Context, inspector adapters.Inspector, channel discipline.ID, version int64) error {
+	reuse := membersReuse
+	if !l.confirmed {
+		reuse = doubtReuse
+	}
+	if began := time.Now(); version != l.version || began.Sub(l.membersAt) > reuse {
+		readers, err := inspector.Readers(ctx, channel, true)
+		if err != nil {
+			return err
+		}
+		l.version, l.readers, l.flagsAt, l.membersAt = version, readers, began, began
+	}
+	if began := time.Now(); began.Sub(l.flagsAt) > flagsReuse {
+		readers, err := inspector.Readers(ctx, channel, false)
+		if err != nil {
+			return err
+		}
+		// Only a full look-up clears what a full look-up found.
+		l.readers.Exposed, l.flagsAt = l.readers.Exposed || readers.Exposed, began
+	}
+	return nil
+}
+
+// Doubt voids every replica's look-ups of these channels.
+func (v *Verifier) Doubt(ctx context.Context, channels ...discipline.ID) error {
+	if len(channels) == 0 {
+		return nil
+	}
+	names := make([]string, len(channels))
+	for i, channel := range channels {
+		names[i] = channel.String()
+	}
+	_, err := v.db.Exec(ctx, `
+		INSERT INTO audiences (channel) SELECT name FROM unnest($1::text[]) AS name ORDER BY name
+		ON CONFLICT (channel) DO UPDATE SET version = audiences.version + 1`, names)
+	return err
+}
+
+// Trusted lists the channels that the policy calls internal, among those that match.
+func Trusted(p *discipline.Policy, match func(discipline.ID) bool) []discipline.ID {
+	var found []discipline.ID
+	for id, c := range p.Channels {
+		if c.Audience.Trusted() && match(id) {
+			found = append(found, id)
+		}
+	}
+	return found
+}

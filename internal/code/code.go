@@ -1,0 +1,25 @@
+// Package code makes the short codes that operators type.
+package code
+
+import (
+	"math/rand/v2"
+	"strings"
+)
+
+const (
+	letters = "ABCDEFGHJKMNPQRSTVWXYZ" // none that looks like a digit
+	digits  = "23456789"
+)
+
+// New returns a letter, a digit and four of either, which no word looks like.
+// A code is a name and no secret.
+func New() string {
+	code := make([]byte, 0, 6)
+	for _, from := range []string{letters, digits, letters + digits, letters + digits, letters + digits, letters + digits} {
+		code = append(code, from[rand.IntN(len(from))])
+	}
+	return string(code)
+}
+
+// Read accepts a code in any case, and with the punctuation that people put around it.
+func Read(typed string) string { return strings.ToUpper(strings.Trim(typed, "`*_.,:;!：、。")) }

@@ -1,0 +1,65 @@
+// Package observed keeps muted talk, where a channel's policy asks for it.
+package observed
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+)
+
+const (
+	maxRunes = 2000
+	maxLines = 30
+)
+
+// Reader is who wants the talk.
+type Reader uint8
+
+// The readers that a policy can name.
+const (
+	Model Reader = iota
+	Operators
+)
+
+// Line is one observed message.
+type Line struct {
+	Author, Text string
+	At           time.Time
+}
+
+// Keep adds m to a batch.
+func Keep(b *pgx.Batch, m *discipline.Message, place discipline.Place) {
+	b.Queue(`
+		INSERT INTO observed (channel, message, counterparty, author, text, at, expires)
+		SELECT $1, $2, $3, $4, left($5, $6), $7, $8 WHERE NOT EXISTS (SELECT FROM deletions WHERE channel = $1 AND message = $2)
+		ON CONFLICT DO NOTHING`,
+		m.In.Channel.String(), m.ID, place.Counterparty, db.Text(m.Author.Name), db.Text(m.Text), maxRunes, m.Time, m.Time.Add(place.Observation.Retain))
+}
+
+// Recent returns a channel's newest talk, oldest first. It returns none to a
+// reader that the policy does not name now, none past today's retention, and none
+// from when the channel was another counterparty's.
+func Recent(ctx context.Context, d *db.DB, channel discipline.ID, policy discipline.Channel, reader Reader) ([]Line, error) {
+	o := policy.Observation
+	if o.Retain <= 0 || reader == Model && !o.Model || reader == Operators && !o.Operators {
+		return nil, nil
+	}
+	rows, _ := d.Query(ctx, `
+		SELECT author, text, at FROM observed
+		WHERE channel = $1 AND counterparty = $2 AND at > now() - $3::interval AND expires > now() ORDER BY at DESC LIMIT $4`,
+		channel.String(), policy.Counterparty, o.Retain, maxLines)
+	lines, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Line])
+	slices.Reverse(lines)
+	return lines, err
+}
+
+// Forget removes a message that its author deleted.
+func Forget(ctx context.Context, tx db.Tx, channel discipline.ID, message string) error {
+	_, err := tx.Exec(ctx, `DELETE FROM observed WHERE channel = $1 AND message = $2`, channel.String(), message)
+	return err
+}

@@ -1,0 +1,143 @@
+package outbox
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/code"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/replica"
+)
+
+var claimSQL = `
+	WITH o AS (
+		UPDATE outbox o SET state = 'sending', attempts = attempts + 1, doubted = coalesce(doubted, now()), quiet = clock_timestamp() + $5::interval
+		WHERE id = $1 AND attempts = $2 AND state = $3 AND content IS NOT NULL AND replica_leads($4) AND NOT EXISTS (
+			SELECT FROM outbox e WHERE (e.channel, e.thread) = (o.channel, o.thread) AND e.` + OpenSQL + `
+				AND (coalesce(e.head, e.id), e.part) < (coalesce(o.head, o.id), o.part))
+		RETURNING channel, counterparty, request, revision, facts)
+	SELECT ` + standingSQL + ` FROM o ` + standingFrom
+
+// Claim records an attempt before it is made, and reads r's Standing afresh. It
+// reports false unless the replica holds the lease, and the row is unchanged and
+// first in its destination. The attempt may write for no longer than lifetime.
+func (b *Box) Claim(r *Row, by replica.ID, lifetime time.Duration) (claimed bool, err error) {
+	err = b.db.Commit(func(batch *pgx.Batch) {
+		batch.Queue(claimSQL, r.ID, r.Attempts, string(r.State), int32(by), lifetime).Query(func(rows pgx.Rows) error {
+			if claimed = rows.Next(); claimed {
+				return r.scan(rows)
+			}
+			return nil
+		})
+	})
+	if claimed = claimed && err == nil; claimed {
+		r.Attempts++
+	}
+	return claimed, err
+}
+
+// Defer leaves a row Queued, which says that it is certainly not posted, or
+// Unknown, until the writer's next look.
+func (b *Box) Defer(r *Row, state State, why discipline.Reason, wait time.Duration) error {
+	return b.db.Commit(func(batch *pgx.Batch) {
+		batch.Queue(`
+			UPDATE outbox SET state = $3, reason = $4, not_before = now() + $5::interval, doubted = CASE WHEN $3 = 'unknown' THEN doubted END
+			WHERE id = $1 AND attempts = $2 AND `+OpenSQL, r.ID, r.Attempts, string(state), string(why), wait)
+	})
+}
+
+// Doubt records that an attempt has just ended with no answer.
+func (b *Box) Doubt(r *Row, wait time.Duration) error {
+	return b.db.Commit(func(batch *pgx.Batch) {
+		batch.Queue(`
+			UPDATE outbox SET state = 'unknown', reason = $3, quiet = now(), not_before = now() + $4::interval
+			WHERE id = $1 AND attempts = $2 AND state = 'sending'`, r.ID, r.Attempts, string(discipline.ReasonDeliveryUnknown), wait)
+	})
+}
+
+// Ending is how a row leaves the writer's hands.
+type Ending struct {
+	State   State
+	Reason  discipline.Reason
+	Receipt string
+
+	// These are for whoever tells operators, and are not stored.
+	Cause string               // more than Reason says, in words that are safe to show
+	Newer []discipline.Message // what has overtaken an approved draft
+	Seen  time.Time            // how far its conversation has now been read
+}
+
+// A receipt is the truth whoever holds it, so it needs no fence but the state.
+const endSQL = `
+	WITH ended AS (
+		UPDATE outbox SET state = $3, reason = $4, receipt = $5, code = $6
+		WHERE id = $1 AND (attempts = $2 OR $3 = 'delivered') AND ` + OpenSQL + ` RETURNING id)
+	SELECT fence(EXISTS (SELECT FROM ended))`
+
+func (r *Row) queueEnd(batch *pgx.Batch, e Ending) {
+	batch.Queue(endSQL, r.ID, r.Attempts, string(e.State), string(e.Reason), db.Null(e.Receipt), db.Null(r.Code))
+	if e.State == Delivered || r.Last() {
+		return
+	}
+	rest := Suppressed
+	if e.State == Undecided {
+		rest = Behind
+	}
+	batch.Queue(`UPDATE outbox SET state = $3, reason = $4 WHERE head = $1 AND part > $2`,
+		r.Head, r.Part, string(rest), string(discipline.ReasonEarlierPart))
+}
+
+// End records an ending, together with whatever then does, if it is not nil. The
+// later parts of a message share the fate of one that was not delivered.
+func (b *Box) End(ctx context.Context, r *Row, e Ending, then func(db.Tx) error) error {
+	if e.State == Undecided {
+		r.Code = code.New()
+	}
+	if then == nil {
+		return b.db.Commit(func(batch *pgx.Batch) { r.queueEnd(batch, e) })
+	}
+	return b.db.Transact(ctx, func(tx db.Tx) error {
+		var batch pgx.Batch
+		r.queueEnd(&batch, e)
+		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return err
+		}
+		return then(tx)
+	})
+}
+
+// Split gives each rendered part of a queued message a row and a marker of its own.
+func (b *Box) Split(r *Row, parts []adapters.Content) error {
+	return b.db.Commit(func(batch *pgx.Batch) {
+		batch.Queue(`
+			WITH first AS (UPDATE outbox SET head = id, parts = $2, rendered = $3 WHERE id = $1 AND state = 'queued' AND head IS NULL RETURNING id)
+			SELECT fence(EXISTS (SELECT FROM first))`, r.ID, len(parts), parts[0])
+		for i, part := range parts[1:] {
+			batch.Queue(`
+				INSERT INTO outbox (head, part, parts, channel, thread, counterparty, marker, envelope, content, rendered, request, revision, facts, label)
+				SELECT id, $2, parts, channel, thread, counterparty, $3, envelope, content, $4, request, revision, facts, label FROM outbox WHERE id = $1`,
+				r.ID, i+1, newMarker(r.Class), part)
+		}
+	})
+}
+
+// Move sends a queued, unsplit message and its later edits to another channel.
+func (b *Box) Move(ctx context.Context, r *Row, channel discipline.ID) error {
+	_, err := b.db.Exec(ctx, `
+		WITH moved AS (UPDATE outbox SET channel = $2, thread = '', not_before = now() WHERE id = $1 AND state = 'queued' AND head IS NULL RETURNING id)
+		UPDATE outbox SET channel = $2, thread = '' WHERE channel = $3 AND `+OpenSQL+` AND target = (SELECT id FROM moved)`,
+		r.ID, channel.String(), r.To.Channel.String())
+	return err
+}
+
+// Hasten has the writer look again at everything that waits for this reason.
+func (b *Box) Hasten(ctx context.Context, tx db.Tx, why discipline.Reason) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE outbox SET not_before = now() WHERE id IN (
+			SELECT id FROM outbox WHERE `+OpenSQL+` AND state = 'queued' AND reason = $1 FOR UPDATE SKIP LOCKED)`, string(why))
+	return err
+}

@@ -1,0 +1,140 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/audience"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/holds"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/requests"
+)
+
+// State is where a delivery stands.
+type State string
+
+// The states. The first three are the writer's, the next two an operator's, and the rest final.
+const (
+	Queued     State = "queued"
+	Sending    State = "sending"
+	Unknown    State = "unknown"
+	Undecided  State = "undecided"
+	Behind     State = "behind" // an earlier part is undecided
+	Delivered  State = "delivered"
+	Failed     State = "failed"
+	Suppressed State = "suppressed"
+	Expired    State = "expired"
+	Closed     State = "closed"
+)
+
+// OpenSQL holds for the rows that the writer has still to deal with.
+const OpenSQL = `state IN ('queued', 'sending', 'unknown')`
+
+// Row is one part of a message.
+type Row struct {
+	Message
+	ID, Head    int64
+	Part, Parts int
+	Rendered    *adapters.Content // nil unless the message has been split
+	Marker      string
+	Code        string
+	Purged      bool
+
+	State    State
+	Reason   discipline.Reason
+	Attempts int
+
+	// These are measured by the database's clock, when the row was read.
+	Due     time.Duration // until the writer should look at it again
+	Doubted time.Duration // since the first attempt that may have posted
+	Quiet   time.Duration // since no attempt can be writing; negative before
+
+	Standing
+}
+
+// Last reports whether this part completes its message.
+func (r *Row) Last() bool { return r.Part == r.Parts-1 }
+
+// Standing is the stored state that the final check needs, read with the row.
+type Standing struct {
+	Versions        policy.Versions
+	AudienceVersion int64
+
+	Stopped, Withdrawn, Approved, Held bool
+
+	FactsLeft  int
+	FactsUntil time.Time
+
+	Asked      discipline.Destination // where the request stands
+	AskedIn    string                 // its message
+	GapEnded   time.Time              // of a gap that the request has outlived
+	CatchingUp bool
+}
+
+var standingSQL = policy.VersionsSQL + `, ` + audience.VersionSQL("o.channel") + `,
+	coalesce(` + requests.StoppedSQL + `, false), ` + requests.WithdrawnSQL + `,
+	EXISTS (SELECT FROM drafts d WHERE d.code = o.revision AND d.state = 'approved'),
+	` + holds.HeldSQL("o.channel", "o.counterparty") + `,
+	f.remaining, f.until, coalesce(r.thread, ''), coalesce(r.message, ''), g.ended, g.replay_from IS NOT NULL`
+
+const standingFrom = `
+	LEFT JOIN requests r ON r.id = o.request
+	LEFT JOIN gaps g ON g.channel = r.channel AND g.ended > r.at AND r.kind = 'question'
+	CROSS JOIN LATERAL (SELECT count(*) AS remaining, min(valid_until) AS until FROM facts WHERE rev = ANY (o.facts)) f`
+
+// scan reads columns of its own, then standingSQL's.
+func (r *Row) scan(row pgx.Row, own ...any) error {
+	var until pgtype.Date
+	err := row.Scan(append(own, &r.Versions.Rules, &r.Versions.Record, &r.AudienceVersion, &r.Stopped, &r.Withdrawn, &r.Approved, &r.Held,
+		&r.FactsLeft, &until, &r.Asked.Thread, &r.AskedIn, db.Time(&r.GapEnded), &r.CatchingUp)...)
+	r.FactsUntil, r.Asked.Channel = until.Time, r.To.Channel
+	return err
+}
+
+var rowSQL = `
+	SELECT o.envelope, o.id, coalesce(o.head, 0), o.part, o.parts, o.channel, o.thread, o.counterparty, o.marker, coalesce(o.code, ''),
+		o.content, o.content IS NULL, o.rendered, coalesce(o.request, 0), coalesce(o.revision, ''), o.facts, coalesce(o.target, 0),
+		coalesce(o.label, ''), o.state, o.reason, o.attempts,
+		o.not_before - now(), coalesce(now() - o.doubted, '0'), coalesce(now() - o.quiet, '0'), ` + standingSQL + `
+	FROM outbox o ` + standingFrom
+
+// readRow returns nil for no row. The columns' destination, read after the
+// envelope's, is the one that counts.
+func readRow(row pgx.Row) (*Row, error) {
+	r := new(Row)
+	err := r.scan(row, db.JSON(&r.Envelope), &r.ID, &r.Head, &r.Part, &r.Parts, db.ID(&r.To.Channel), &r.To.Thread, &r.About, &r.Marker, &r.Code,
+		db.JSON(&r.Content), &r.Purged, db.JSON(&r.Rendered), &r.Request, &r.Revision, &r.Facts, &r.Target,
+		&r.Label, &r.State, &r.Reason, &r.Attempts, &r.Due, &r.Doubted, &r.Quiet)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return r, err
+}
+
+var nextSQL = rowSQL + ` WHERE o.id = (
+	SELECT id FROM outbox WHERE channel = $1 AND thread = $2 AND ` + OpenSQL + ` ORDER BY coalesce(head, id), part LIMIT 1)`
+
+// Next returns the first open row of a destination, or nil.
+func (b *Box) Next(ctx context.Context, to discipline.Destination) (*Row, error) {
+	return readRow(b.db.QueryRow(ctx, nextSQL, to.Channel.String(), to.Thread))
+}
+
+// Due lists destinations whose first open row wants looking at, the longest overdue first.
+func (b *Box) Due(ctx context.Context, limit int) ([]discipline.Destination, error) {
+	rows, _ := b.db.Query(ctx, `
+		SELECT channel, thread FROM (
+			SELECT DISTINCT ON (channel, thread) channel, thread, not_before FROM outbox WHERE `+OpenSQL+`
+			ORDER BY channel, thread, coalesce(head, id), part) first
+		WHERE not_before <= now() ORDER BY not_before LIMIT $1`, limit)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (to discipline.Destination, err error) {
+		err = row.Scan(db.ID(&to.Channel), &to.Thread)
+		return to, err
+	})
+}

@@ -1,0 +1,91 @@
+// Package outcome records why the desk did or did not speak.
+package outcome
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/discipline/content"
+	"github.com/parleydesk/parley/internal/db"
+)
+
+// Kind is what became of an event or a send.
+type Kind string
+
+// The kinds. Only Delivered rests on the platform's evidence.
+const (
+	Responded  Kind = "responded"
+	Muted      Kind = "muted"
+	Deferred   Kind = "deferred"
+	Drafted    Kind = "drafted"
+	Blocked    Kind = "blocked"
+	Suppressed Kind = "suppressed"
+	Delivered  Kind = "delivered"
+)
+
+// Path is the way through the runtime on which an outcome arose.
+type Path string
+
+// The paths.
+const (
+	Intake     Path = "intake"
+	CatchUp    Path = "catch_up"
+	Run        Path = "run"
+	Command    Path = "command"
+	Send       Path = "send"
+	Edit       Path = "edit"
+	Stream     Path = "stream"
+	Card       Path = "card"
+	Standalone Path = "standalone" // under a grant, or from an operator's send
+)
+
+// Outcome holds no text and no channel.
+type Outcome struct {
+	At           time.Time
+	Correlation  string
+	Kind         Kind
+	Reason       discipline.Reason
+	Audience     discipline.Audience
+	Class        discipline.Class
+	Path         Path
+	Counterparty string
+}
+
+// Correlate gives the opaque ID that follows a message through the desk. It is
+// derived, so that `why` can find it from a link.
+func Correlate(channel discipline.ID, message string) string {
+	text := make([]byte, 0, 128)
+	for _, part := range [...]string{channel.Platform, channel.Workspace, channel.Local, message} {
+		text = append(append(text, part...), '/')
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}
+
+// Explain gives any reason code in plain words.
+func Explain(r discipline.Reason) string {
+	if words := r.Explain(); words != "" {
+		return words
+	}
+	return content.Explain(r)
+}
+
+// Trail returns the newest outcomes of one correlation ID, oldest first.
+func Trail(ctx context.Context, d *db.DB, correlation string) ([]Outcome, error) {
+	rows, _ := d.Query(ctx, `
+		SELECT at, correlation, outcome, reason, audience, class, path, counterparty
+		FROM (SELECT * FROM outcomes WHERE correlation = $1 ORDER BY id DESC LIMIT 100) newest ORDER BY at, id`, correlation)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Outcome])
+}
+
+// KeepRaw stores a server's own error where no command, log or chat shows it.
+func KeepRaw(ctx context.Context, tx db.Tx, correlation, counterparty, detail string) error {
+	_, err := tx.Exec(ctx, `INSERT INTO raw_errors (correlation, counterparty, detail) VALUES ($1, $2, $3)`,
+		correlation, counterparty, db.Text(detail))
+	return err
+}

@@ -1,0 +1,37 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/parleydesk/parley/discipline"
+)
+
+// OperatorPlaces lists where operators can be told about a channel, best first:
+// its own approvals channel, the desk's, then operators' DMs.
+func (s *Snapshot) OperatorPlaces(about discipline.ID) []discipline.ID {
+	var places []discipline.ID
+	for _, id := range append([]discipline.ID{s.Channels[about].Approvals, s.Approvals}, s.operatorDMs...) {
+		if id.Valid() && !s.Channels[id].Muted && !slices.Contains(places, id) {
+			places = append(places, id)
+		}
+	}
+	return places
+}
+
+func operatorDMs(p *discipline.Policy) []discipline.ID {
+	var found []discipline.ID
+	for id, c := range p.Channels {
+		if c.Audience == discipline.OperatorDM {
+			found = append(found, id)
+		}
+	}
+	slices.SortFunc(found, func(a, b discipline.ID) int { return cmp.Compare(a.String(), b.String()) })
+	return found
+}
+
+// OperatorName is how messages call an operator: the configured name, or else
+// the platform's label, or else the identity.
+func (s *Snapshot) OperatorName(id discipline.ID, label string) string {
+	return cmp.Or(s.OperatorNames[id], label, id.String())
+}

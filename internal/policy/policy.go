@@ -1,0 +1,158 @@
+// Package policy keeps the rules in force, and the content checker built from
+// them and the record, in step across replicas.
+package policy
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/discipline/content"
+	"github.com/parleydesk/parley/internal/config"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/record"
+)
+
+// VersionsSQL selects the two columns of Versions.
+const VersionsSQL = `(SELECT coalesce(max(version), 0) FROM policies), (SELECT version FROM record_version)`
+
+// Versions names one state of the rules and the record.
+type Versions struct{ Rules, Record int64 }
+
+// Snapshot is immutable.
+type Snapshot struct {
+	*config.Rules
+	Checker  *content.Checker
+	Versions Versions
+	// lapses is when a fact in the checker next expires somewhere.
+	lapses      time.Time
+	operatorDMs []discipline.ID
+}
+
+// Keeper holds the current snapshot.
+type Keeper struct {
+	db      *db.DB
+	record  *record.Store
+	secrets []string
+
+	building sync.Mutex
+	current  atomic.Pointer[Snapshot]
+}
+
+// NewKeeper needs a Publish or an Adopt before its first use.
+func NewKeeper(d *db.DB) *Keeper { return &Keeper{db: d, record: record.New(d)} }
+
+// Current may lag another replica's change by a second. Before a send, use AtLeast.
+func (k *Keeper) Current() *Snapshot { return k.current.Load() }
+
+// Publish puts a configuration's rules in force on every replica. Its secrets stay in this one.
+func (k *Keeper) Publish(ctx context.Context, c *config.Config) error {
+	encoded, err := json.Marshal(c.Rules)
+	if err != nil {
+		return err
+	}
+	k.building.Lock()
+	defer k.building.Unlock()
+	var version int64
+	err = k.db.Transact(ctx, func(tx db.Tx) error {
+		if _, err := tx.Exec(ctx, `LOCK policies IN EXCLUSIVE MODE`); err != nil {
+			return err
+		}
+		return tx.QueryRow(ctx, `
+			WITH same AS (SELECT version FROM policies WHERE version = (SELECT max(version) FROM policies) AND rules = $1),
+			added AS (INSERT INTO policies (rules) SELECT $1 WHERE NOT EXISTS (SELECT FROM same) RETURNING version),
+			pruned AS (DELETE FROM policies WHERE version < (SELECT version - 10 FROM added))
+			SELECT version FROM same UNION ALL SELECT version FROM added`, encoded).Scan(&version)
+	})
+	if err != nil {
+		return fmt.Errorf("publish the policy: %w", err)
+	}
+	k.learn(c.Secrets)
+	return k.build(ctx, c.Rules, version)
+}
+
+// Adopt uses rules without putting them in force, for a command that runs once.
+func (k *Keeper) Adopt(ctx context.Context, c *config.Config) error {
+	k.building.Lock()
+	defer k.building.Unlock()
+	k.learn(c.Secrets)
+	return k.build(ctx, c.Rules, 0)
+}
+
+// learn forgets no secret, since the connections go on using the ones that they started with.
+func (k *Keeper) learn(secrets []string) {
+	k.secrets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(k.secrets, secrets))))
+}
+
+// Refresh catches up with the database.
+func (k *Keeper) Refresh(ctx context.Context) (*Snapshot, error) {
+	var v Versions
+	if err := k.db.QueryRow(ctx, `SELECT `+VersionsSQL).Scan(&v.Rules, &v.Record); err != nil {
+		return nil, err
+	}
+	return k.AtLeast(ctx, v)
+}
+
+// AtLeast returns a snapshot that is no older than v.
+func (k *Keeper) AtLeast(ctx context.Context, v Versions) (*Snapshot, error) {
+	if s := k.Current(); s.covers(v) {
+		return s, nil
+	}
+	k.building.Lock()
+	defer k.building.Unlock()
+	s := k.Current()
+	if s.covers(v) {
+		return s, nil
+	}
+	rules, version := s.Rules, s.Versions.Rules
+	if version < v.Rules {
+		var encoded []byte
+		if err := k.db.QueryRow(ctx, `SELECT version, rules FROM policies ORDER BY version DESC LIMIT 1`).Scan(&version, &encoded); err != nil {
+			return nil, err
+		}
+		rules = new(config.Rules)
+		if err := json.Unmarshal(encoded, rules); err != nil {
+			return nil, fmt.Errorf("read policy %d: %w", version, err)
+		}
+	}
+	err := k.build(ctx, rules, version)
+	return k.Current(), err
+}
+
+func (s *Snapshot) covers(v Versions) bool {
+	return s.Versions.Rules >= v.Rules && s.Versions.Record >= v.Record && (s.lapses.IsZero() || time.Now().Before(s.lapses))
+}
+
+func (k *Keeper) build(ctx context.Context, rules *config.Rules, version int64) (err error) {
+	s, now := &Snapshot{Rules: rules, Versions: Versions{Rules: version}, operatorDMs: operatorDMs(&rules.Policy)}, time.Now()
+	builder := content.NewBuilder(&rules.Policy, k.secrets)
+	s.Versions.Record, err = k.record.Each(ctx, func(f record.Fact) {
+		if !f.ValidUntil.IsZero() {
+			year, month, day := f.ValidUntil.Date()
+			end := time.Date(year, month, day+1, 0, 0, 0, 0, rules.Zone(f.Counterparty))
+			if !now.Before(end) {
+				return
+			}
+			if s.lapses.IsZero() || end.Before(s.lapses) {
+				s.lapses = end
+			}
+		}
+		builder.Add(Evidence(f))
+	})
+	if err != nil {
+		return fmt.Errorf("read the record: %w", err)
+	}
+	s.Checker = builder.Build()
+	k.current.Store(s)
+	return nil
+}
+
+// Evidence is a fact as the content check takes it.
+func Evidence(f record.Fact) content.Fact {
+	return content.Fact{ID: f.ID, Counterparty: f.Counterparty, Kind: f.Kind, Text: f.Text, Share: f.Share, Verified: f.Verified}
+}
