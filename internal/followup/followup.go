@@ -1,0 +1,161 @@
+// Package followup acts on what the writer made of a message: it concludes the
+// draft behind it, and tells operators of anything that did not go out.
+package followup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/drafts"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/platforms"
+	"github.com/parleydesk/parley/internal/policy"
+)
+
+const maxQuoted = 5
+
+// Clerk follows up.
+type Clerk struct {
+	Box    *outbox.Box
+	Drafts *drafts.Queue
+	Office *operators.Office
+	Policy *policy.Keeper
+	Conns  platforms.Set
+}
+
+// Follow returns what must be committed with an ending, or nil.
+func (c *Clerk) Follow(ctx context.Context, row *outbox.Row, e outbox.Ending) func(db.Tx) error {
+	switch {
+	case row.Revision != "":
+		return func(tx db.Tx) error { return c.Conclude(ctx, tx, row, e) }
+	case e.State == outbox.Delivered && c.needsReactions(row):
+		return func(tx db.Tx) error { return c.offerReactions(ctx, tx, row) }
+	case e.State != outbox.Delivered && newsworthy(row, e):
+		return func(tx db.Tx) error { return c.report(ctx, tx, row, e) }
+	}
+	return nil
+}
+
+// newsworthy leaves out what somebody asked for, and what would only breed more notices.
+func newsworthy(row *outbox.Row, e outbox.Ending) bool {
+	switch {
+	case e.State == outbox.Undecided:
+		return true
+	case e.Reason == discipline.ReasonStopped, e.Reason == discipline.ReasonWithdrawn:
+		return false
+	case row.Class == discipline.ClassCard:
+		return e.State != outbox.Expired
+	}
+	return row.Class == discipline.ClassAnswer
+}
+
+// Conclude carries an ending over to the approved draft behind the row.
+func (c *Clerk) Conclude(ctx context.Context, tx db.Tx, row *outbox.Row, e outbox.Ending) error {
+	d, err := drafts.Get(ctx, tx, row.Revision)
+	if _, purged := errors.AsType[filing.Refusal](err); purged || err == nil && (d.State != filing.Approved || d.Current != d.Code) {
+		return nil
+	}
+	switch {
+	case err != nil:
+		return err
+	case e.State == outbox.Delivered:
+		return c.Drafts.Conclude(ctx, tx, d, filing.Sent, "Sent.")
+	case e.State == outbox.Closed:
+		return c.Drafts.Conclude(ctx, tx, d, filing.Unsent, "Its delivery is unknown, and an operator closed it.")
+	case e.State == outbox.Undecided:
+		if err := c.Office.Collapse(ctx, tx, d, d.Note+" Its delivery is unknown: see "+row.Code+"."); err != nil {
+			return err
+		}
+		return c.report(ctx, tx, row, e)
+	case row.Part == 0 && (e.Reason == discipline.ReasonOvertaken || e.Reason == discipline.ReasonFactsChanged):
+		return c.Drafts.Reopen(ctx, tx, d, secondLook(d.Revision, e), "Nothing went out. "+outcome.Explain(e.Reason))
+	}
+	if err := c.Drafts.Conclude(ctx, tx, d, filing.Unsent, "It did not go out. "+outcome.Explain(e.Reason)); err != nil || !newsworthy(row, e) {
+		return err
+	}
+	return c.report(ctx, tx, row, e)
+}
+
+// secondLook is the same text, with what has changed since it was approved.
+func secondLook(r filing.Revision, e outbox.Ending) filing.Revision {
+	r.ShownAs = ""
+	if why := outcome.Explain(e.Reason); !slices.Contains(r.Why, why) {
+		r.Why = append([]string{why}, r.Why...)
+	}
+	if e.Reason == discipline.ReasonFactsChanged {
+		r.Cited = nil // whoever approves it now vouches for it
+		return r
+	}
+	r.Newer = nil
+	for _, m := range e.Newer[max(0, len(e.Newer)-maxQuoted):] {
+		r.Newer = append(r.Newer, filing.Quote{From: m.Author.Name, Text: cmp.Or(strings.TrimSpace(m.Text), "(a file, or no text)")})
+	}
+	if len(e.Newer) == 0 || len(e.Newer) > maxQuoted {
+		r.Newer = append(r.Newer, filing.Quote{Text: "(There is more than can be shown here. Please read the conversation.)"})
+	}
+	if e.Seen.After(r.Seen) {
+		r.Seen = e.Seen
+	}
+	return r
+}
+
+func (c *Clerk) report(ctx context.Context, tx db.Tx, row *outbox.Row, e outbox.Ending) error {
+	rules := c.Policy.Current()
+	what := "A message to " + operators.Party(rules, row.Counterparty, row.To.Channel)
+	if code, isCard := operators.CardCode(row.Label); isCard {
+		what = "The card for " + code
+	}
+	if row.Parts > 1 {
+		what += fmt.Sprintf(", from part %d of %d,", row.Part+1, row.Parts)
+	}
+	why := adapters.Section{Label: "Why", Text: strings.TrimSpace(outcome.Explain(e.Reason) + "\n" + e.Cause)}
+	if row.Request != 0 && row.Basis != discipline.ByGrant {
+		why.Link = c.Conns.Link(row.Asked, row.AskedIn)
+	}
+	content := adapters.Content{Text: fmt.Sprintf("%s did not go out (%s).", what, row.Correlation), Sections: []adapters.Section{why}}
+	if row.Content.Text != "" {
+		content.Sections = append(content.Sections, adapters.Section{Label: "Text", Text: operators.Line(rules, row.Content.Text, 300)})
+	}
+	if e.State == outbox.Undecided {
+		content.Text = fmt.Sprintf("%s may or may not have gone out (%s).", what, row.Correlation)
+		content.Sections = append(content.Sections, adapters.Section{Label: "Please look",
+			Text: fmt.Sprintf("If it is missing, tell me: resend %s\nOtherwise: close %[1]s", row.Code)})
+	}
+	return c.Office.Tell(ctx, tx, operators.Notice{About: row.To.Channel, Counterparty: row.About, Correlation: row.Correlation, Content: content})
+}
+
+func (c *Clerk) needsReactions(row *outbox.Row) bool {
+	if len(row.Content.Buttons) == 0 || row.Content.Buttons[0].Verb != adapters.Approve {
+		return false
+	}
+	conn := c.Conns.For(row.To.Channel)
+	if conn == nil {
+		return false
+	}
+	_, reacts := conn.Adapter.(adapters.Reactor)
+	return reacts && !conn.Can.Buttons
+}
+
+// offerReactions puts the tick and the cross under a card, so that a decision is one tap.
+func (c *Clerk) offerReactions(ctx context.Context, tx db.Tx, card *outbox.Row) error {
+	for _, verb := range []adapters.Verb{adapters.Approve, adapters.Reject} {
+		m := outbox.Message{About: card.About, Target: cmp.Or(card.Head, card.ID)}
+		m.Send, m.Correlation, m.Path, m.Op, m.Verb = card.Send, card.Correlation, outcome.Card, adapters.OpReact, verb
+		m.Class, m.Expires = discipline.ClassNotice, time.Now().Add(time.Hour)
+		if _, err := c.Box.Enqueue(ctx, tx, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}

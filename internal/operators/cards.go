@@ -1,0 +1,185 @@
+package operators
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/auth"
+	"github.com/parleydesk/parley/internal/calendar"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/policy"
+)
+
+const (
+	cardLabel = "card:"
+	quoteSize = 700
+	maxListed = 8
+)
+
+// CardCode returns the revision that the message with this label is a card for.
+func CardCode(label string) (string, bool) { return strings.CutPrefix(label, cardLabel) }
+
+// Show queues a revision's card.
+func (o *Office) Show(ctx context.Context, tx db.Tx, d *filing.Draft) error {
+	return o.ShowIn(ctx, tx, d, discipline.Destination{})
+}
+
+// ShowIn queues another copy of the card where an operator has asked for it.
+func (o *Office) ShowIn(ctx context.Context, tx db.Tx, d *filing.Draft, to discipline.Destination) error {
+	rules, about := o.Policy.Current(), d.Send.To.Channel
+	m := outbox.Message{Content: card(rules, d), About: d.Send.Counterparty, Label: cardLabel + d.Code}
+	m.To, m.Class, m.Path, m.Correlation, m.Expires = to, discipline.ClassCard, outcome.Card, d.Correlation, d.Expires
+	if !to.Valid() {
+		m.Owner = rules.Channels[about].Owner
+	}
+	return o.post(ctx, tx, about, m)
+}
+
+// card is made for a phone: the counterparty and the whole exact text come first.
+func card(rules *policy.Snapshot, d *filing.Draft) adapters.Content {
+	party := Party(rules, d.Send.Counterparty, d.Send.To.Channel)
+	var c adapters.Content
+	add := func(label, text string) {
+		if text != "" {
+			c.Sections = append(c.Sections, adapters.Section{Label: label, Text: text})
+		}
+	}
+	button := func(label string, verb adapters.Verb) adapters.Button {
+		return adapters.Button{Label: label, Verb: verb, Value: d.Code}
+	}
+	switch d.Kind {
+	case filing.Handoff:
+		c.Text = fmt.Sprintf("%s needs an answer from a person (%s)", party, d.Code)
+		c.Buttons = []adapters.Button{button("Reply", adapters.Reply), button("Dismiss", adapters.Reject)}
+	case filing.Blocked:
+		c.Text = fmt.Sprintf("A reply to %s was blocked, and nothing went out (%s)", party, d.Code)
+		add("Blocked text", d.Text)
+	default:
+		c.Text = fmt.Sprintf("Draft for %s (%s)", party, d.Code)
+		c.Buttons = []adapters.Button{button("Approve", adapters.Approve), button("Edit", adapters.Edit), button("Reject", adapters.Reject)}
+		add("Exact text", d.Text)
+		add("Machine translation, for you only", d.Translation.Text)
+	}
+	for _, q := range d.Newer {
+		add("Written since the last card", quote(rules, q.From, q.Text))
+	}
+	c.Sections = append(c.Sections, Asked(rules, d.Subject))
+	add("Machine translation of their message", Clip(rules.Checker.Redact(d.Translation.Question), quoteSize))
+	add("Why it was held", bullets(d.Why))
+	facts := make([]string, len(d.Cited))
+	for i, f := range d.Cited {
+		facts[i] = f.ID + ": " + Line(rules, f.Text, 200)
+		if !f.Verified {
+			facts[i] += " (unverified)"
+		}
+	}
+	add("Facts cited", bullets(facts))
+	if d.Kind == filing.Blocked {
+		add("If the match is a coincidence", fmt.Sprintf("Tell me: coincidence %s\nThat adds %s to the record of %s, and the text is checked afresh.",
+			d.Code, strings.Join(d.Figures, " and "), party))
+	}
+	return c
+}
+
+// Asked is the question behind a card or a notice, with its link.
+func Asked(rules *policy.Snapshot, s filing.Subject) adapters.Section {
+	label := "In answer to"
+	if s.Send.Basis == discipline.ByGrant {
+		label = "Under the grant of"
+	}
+	return adapters.Section{Label: label, Text: quote(rules, s.Asker, cmp.Or(s.Question, "(no text)")), Link: s.Link}
+}
+
+func quote(rules *policy.Snapshot, from, text string) string {
+	if text = Clip(rules.Checker.Redact(strings.TrimSpace(text)), quoteSize); from == "" {
+		return text
+	}
+	return Line(rules, from, 40) + ": " + text
+}
+
+func bullets(items []string) string {
+	var lines []string
+	for _, item := range items[:min(len(items), maxListed)] {
+		lines = append(lines, "• "+item)
+	}
+	if more := len(items) - maxListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("• and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Collapse replaces every card of a revision with a result.
+func (o *Office) Collapse(ctx context.Context, tx db.Tx, d *filing.Draft, result string) error {
+	rules := o.Policy.Current()
+	cards, err := outbox.WithLabel(ctx, tx, cardLabel+cmp.Or(d.ShownAs, d.Code))
+	if err != nil {
+		return err
+	}
+	c := adapters.Content{Text: fmt.Sprintf("%s (%s): %s", Party(rules, d.Send.Counterparty, d.Send.To.Channel), d.Code, Line(rules, result, 400))}
+	if d.Text != "" {
+		c.Sections = []adapters.Section{{Label: "Text", Text: Line(rules, d.Text, 300), Link: d.Link}}
+	}
+	for _, shown := range cards {
+		m := outbox.Message{Content: c, About: d.Send.Counterparty, Target: shown.ID}
+		m.To, m.Op, m.Class, m.Path = shown.To, adapters.OpEdit, discipline.ClassNotice, outcome.Edit
+		m.Correlation, m.Expires = d.Correlation, time.Now().Add(noticeLife)
+		if err := o.post(ctx, tx, discipline.ID{}, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Send queues an approved revision for its counterparty.
+func (o *Office) Send(ctx context.Context, tx db.Tx, d *filing.Draft, by auth.Operator) error {
+	m := outbox.Message{Content: adapters.Content{Text: d.Text}, Request: d.Request, Revision: d.Code, Facts: d.Revs(), Once: "approved:" + d.Code}
+	m.Send, m.ReplyTo, m.Correlation, m.Path, m.Seen = d.Send, d.ReplyTo, d.Correlation, d.Path, d.Seen
+	m.Basis, m.Operator, m.Expires = discipline.ByApproval, by.ID(), time.Now().Add(o.Policy.Current().SendLife)
+	_, err := o.Box.Enqueue(ctx, tx, m)
+	return err
+}
+
+// Terms counts working days.
+func (o *Office) Terms(now time.Time) (remind, expires time.Time) {
+	rules := o.Policy.Current()
+	if rules.Calendar.RemindAfter > 0 {
+		remind = calendar.After(rules.Calendar, rules.Zone(""), now, rules.Calendar.RemindAfter)
+	}
+	return remind, calendar.After(rules.Calendar, rules.Zone(""), now, rules.Calendar.ExpireAfter)
+}
+
+// Entry is a draft as one item of a list.
+func Entry(rules *policy.Snapshot, d *filing.Draft) adapters.Section {
+	return adapters.Section{
+		Label: fmt.Sprintf("%s, %s for %s, %s", d.Code, d.Kind, Party(rules, d.Send.Counterparty, d.Send.To.Channel), Age(d.Filed)),
+		Text:  Line(rules, cmp.Or(d.Text, d.Question, "(no text)"), 100),
+		Link:  d.Link,
+	}
+}
+
+// Remind sends one notice for each place that has overdue drafts.
+func (o *Office) Remind(ctx context.Context, tx db.Tx, overdue []*filing.Draft) error {
+	rules, byPlace := o.Policy.Current(), map[discipline.ID][]*filing.Draft{}
+	for _, d := range overdue {
+		place := rules.Channels[d.Send.To.Channel].Approvals
+		byPlace[place] = append(byPlace[place], d)
+	}
+	for _, drafts := range byPlace {
+		c := adapters.Content{Text: fmt.Sprintf("Reminder: %d still waiting for a decision. Tell me next to see the oldest.", len(drafts))}
+		for _, d := range drafts[:min(len(drafts), maxListed)] {
+			c.Sections = append(c.Sections, Entry(rules, d))
+		}
+		if err := o.Tell(ctx, tx, Notice{About: drafts[0].Send.To.Channel, Correlation: drafts[0].Correlation, Content: c}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+// Package operators words and queues what the desk tells its own people: cards
+// and notices. Whatever they quote is redacted first.
+package operators
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/policy"
+)
+
+// A notice waits this long for a verified place, so that it outlasts a weekend.
+const noticeLife = 7 * 24 * time.Hour
+
+// Office is the desk's line to its operators.
+type Office struct {
+	Box    *outbox.Box
+	Policy *policy.Keeper
+	Log    *slog.Logger
+}
+
+// Notice is something that operators should know.
+type Notice struct {
+	About        discipline.ID // the channel that it concerns, if any
+	Counterparty string
+	Correlation  string
+	Once         string // a second notice with this key is dropped
+	Content      adapters.Content
+}
+
+// Tell queues a notice for the approvals channel, or wherever else is verified.
+func (o *Office) Tell(ctx context.Context, tx db.Tx, n Notice) error {
+	m := outbox.Message{Content: n.Content, About: n.Counterparty, Once: n.Once}
+	m.Class, m.Path, m.Correlation, m.Expires = discipline.ClassNotice, outcome.Send, n.Correlation, time.Now().Add(noticeLife)
+	return o.post(ctx, tx, n.About, m)
+}
+
+// post addresses a message to operators, unless it has a destination.
+func (o *Office) post(ctx context.Context, tx db.Tx, about discipline.ID, m outbox.Message) error {
+	rules := o.Policy.Current()
+	if !m.To.Valid() {
+		places := rules.OperatorPlaces(about)
+		if len(places) == 0 {
+			o.Log.Warn("operators cannot be told: set approvals in the configuration", "correlation", m.Correlation, "class", m.Class)
+			return nil
+		}
+		m.To, m.Roaming, m.Source = discipline.Destination{Channel: places[0]}, true, about
+	}
+	m.Audience, m.Basis, m.Content = discipline.Internal, discipline.ByDesk, Redact(rules, m.Content)
+	_, err := o.Box.Enqueue(ctx, tx, m)
+	return err
+}
+
+// Redact takes secrets and traces out of internal content, which often quotes other people.
+func Redact(rules *policy.Snapshot, c adapters.Content) adapters.Content {
+	c.Text = rules.Checker.Redact(c.Text)
+	sections := make([]adapters.Section, len(c.Sections))
+	for i, s := range c.Sections {
+		s.Label, s.Text = rules.Checker.Redact(s.Label), rules.Checker.Redact(s.Text)
+		sections[i] = s
+	}
+	c.Sections = sections
+	return c
+}
+
+// Party names whom a message is for: the counterparty or, with none, the channel.
+func Party(rules *policy.Snapshot, counterparty string, channel discipline.ID) string {
+	if counterparty == "" {
+		return channel.String()
+	}
+	return rules.Name(counterparty)
+}
+
+// Clip shortens text to at most n characters.
+func Clip(text string, n int) string {
+	if runes := []rune(text); len(runes) > n {
+		return strings.TrimSpace(string(runes[:n-1])) + "…"
+	}
+	return text
+}
+
+// Line is text as one short line. It is redacted before it is cut, since half a
+// secret is no longer recognised.
+func Line(rules *policy.Snapshot, text string, n int) string {
+	return Clip(strings.Join(strings.Fields(rules.Checker.Redact(text)), " "), n)
+}
+
+// Age says roughly how long ago something was.
+func Age(then time.Time) string {
+	switch d := max(time.Since(then), 0); {
+	case d < time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%d h", d/time.Hour)
+	default:
+		return fmt.Sprintf("%d days", d/(24*time.Hour))
+	}
+}

@@ -1,0 +1,148 @@
+package writer
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/discipline/content"
+	"github.com/parleydesk/parley/internal/activity"
+	"github.com/parleydesk/parley/internal/audience"
+	"github.com/parleydesk/parley/internal/policy"
+)
+
+const rereadLimit = 100
+
+// evidence is what the platform has said for one attempt.
+type evidence struct {
+	proof audience.Proof
+
+	unread    bool      // a look-up that had to come first has failed
+	afterGap  time.Time // the request was confirmed after the gap that ended then
+	gone      bool
+	newer     []discipline.Message
+	overtaken bool
+	readUntil time.Time
+
+	broken string // the block rule that the text breaks, in words
+}
+
+// rule runs the final check against the row's Standing.
+func (w *Writer) rule(ctx context.Context, a *attempt) (discipline.Ruling, discipline.Reason, error) {
+	rules, err := w.Policy.AtLeast(ctx, a.Versions)
+	if err != nil {
+		return discipline.Wait, "", err
+	}
+	state := discipline.State{
+		Stopped: a.Stopped, Withdrawn: a.Withdrawn || a.gone, Approved: a.Approved, Overtaken: a.overtaken,
+		CatchingUp: a.CatchingUp, Held: a.Held,
+		FactsChanged: a.FactsLeft < len(a.Facts) || !a.FactsUntil.IsZero() && a.FactsUntil.Before(rules.Today(a.Counterparty, time.Now())),
+	}
+	state.Blocked, a.broken = blocks(rules, a.Send, shown(a.Content), shown(a.out.Content))
+	state.Now, state.Audience = time.Now(), a.proof.Now(a.AudienceVersion)
+	ruling, why := rules.Final(a.Send, state)
+	return ruling, why, nil
+}
+
+// blocks applies the block rules to the whole text, and to the part as rendered.
+func blocks(rules *policy.Snapshot, s discipline.Send, whole, rendered string) (discipline.Reason, string) {
+	for i, text := range [...]string{whole, rendered} {
+		if text == "" || i > 0 && text == whole {
+			continue
+		}
+		result := rules.Checker.Blocks(content.Reply{Text: text, Audience: s.Audience, Counterparty: s.Counterparty})
+		if result.Verdict == content.Block {
+			return result.Findings[0].Reason, result.Findings[0].Message
+		}
+	}
+	return "", ""
+}
+
+func shown(c adapters.Content) string {
+	if len(c.Sections) == 0 {
+		return c.Text
+	}
+	lines := []string{c.Text}
+	for _, s := range c.Sections {
+		lines = append(lines, s.Label, s.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// verify looks up the audience of internal content. A message for operators
+// whose place cannot be verified moves to another that can.
+func (w *Writer) verify(ctx context.Context, a *attempt) (moved bool, err error) {
+	if !a.Audience.Trusted() {
+		return false, nil
+	}
+	rules, err := w.Policy.AtLeast(ctx, a.Versions)
+	if err != nil {
+		return false, err
+	}
+	a.proof = w.Audience.Check(ctx, &rules.Policy, a.To.Channel)
+	// A connection that is only starting up is no reason to move.
+	starting := a.conn == nil && w.Conns.Starting()
+	if a.proof.Result == discipline.Confirmed || !a.Roaming || a.Head != 0 || a.Doubted != 0 || starting {
+		return false, nil
+	}
+	for _, other := range rules.OperatorPlaces(a.Source) {
+		if other != a.To.Channel && w.Audience.Check(ctx, &rules.Policy, other).Result == discipline.Confirmed {
+			err := w.Box.Move(ctx, a.Row, other)
+			w.Wake(discipline.Destination{Channel: other})
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// mustReread reports whether the request has outlived a gap since it was last confirmed.
+func (a *attempt) mustReread() bool { return a.Part == 0 && a.GapEnded.After(a.afterGap) }
+
+// reread confirms that a request which outlived a gap, or waited for approval,
+// still exists, and that nobody has written since an approved draft was made.
+func (w *Writer) reread(ctx context.Context, a *attempt) (err error) {
+	approved := a.Part == 0 && !a.Seen.IsZero()
+	if !approved && !a.mustReread() {
+		return nil
+	}
+	defer func() { a.unread, a.afterGap = err != nil, a.GapEnded }()
+	historian, can := a.conn.Adapter.(adapters.Historian)
+	if !can {
+		if approved {
+			a.readUntil, _, err = w.Activity.Last(ctx, a.To)
+			a.overtaken = a.readUntil.Sub(a.Seen) >= time.Microsecond // Postgres keeps no less
+		}
+		return err
+	}
+	if a.AskedIn != "" {
+		exists, err := historian.Exists(ctx, a.Asked, a.AskedIn)
+		if a.gone = err == nil && !exists; err != nil || a.gone {
+			return err
+		}
+	}
+	if !approved {
+		return nil
+	}
+	since, complete, err := historian.History(ctx, a.To, a.Seen, rereadLimit)
+	for _, m := range since {
+		if !m.Time.After(a.Seen) {
+			continue
+		}
+		a.readUntil = m.Time
+		if m.In.Thread == a.To.Thread && m.Author.Kind == discipline.AuthorPerson && m.Kind != discipline.KindNotice {
+			a.newer = append(a.newer, m)
+		}
+	}
+	a.overtaken = err == nil && (len(a.newer) > 0 || !complete)
+	return err
+}
+
+// noteAnswer tells the activity log that the desk spoke last. The fixed error is
+// no answer, so its asker is still waiting.
+func (w *Writer) noteAnswer(a *attempt) {
+	if !a.Audience.Trusted() && a.Class == discipline.ClassAnswer {
+		w.Activity.Note(a.To, &discipline.Message{Time: time.Now()}, activity.Agent, a.Counterparty)
+	}
+}

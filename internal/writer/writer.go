@@ -1,0 +1,196 @@
+// Package writer is the only code that mints permits and calls an adapter's
+// sending methods. One replica's writer is active at a time.
+package writer
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/activity"
+	"github.com/parleydesk/parley/internal/audience"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/pause"
+	"github.com/parleydesk/parley/internal/platforms"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/replica"
+)
+
+const (
+	maxLanes = 2048
+	poll     = time.Second
+	// A lane sleeps through a wait this short. A longer one is left to the poll.
+	shortWait = 3 * time.Second
+)
+
+// Writer sends what is in the outbox. Set the exported fields before use.
+type Writer struct {
+	DB       *db.DB
+	Box      *outbox.Box
+	Policy   *policy.Keeper
+	Conns    platforms.Set
+	Audience *audience.Verifier
+	Activity *activity.Log
+	Outcomes *outcome.Recorder
+	Log      *slog.Logger
+	// Follow returns what must be committed with an ending, or nil.
+	Follow func(context.Context, *outbox.Row, outbox.Ending) func(db.Tx) error
+
+	mu   sync.Mutex
+	term *term
+
+	pace    pacer
+	echoes  echoes
+	reading readings
+}
+
+// A term lasts as long as the lease.
+type term struct {
+	ctx     context.Context
+	replica replica.ID
+	lanes   map[discipline.Destination]pause.Signal
+	running sync.WaitGroup
+}
+
+// Lead sends until ctx ends, and then finishes the attempts under way.
+func (w *Writer) Lead(ctx context.Context, id replica.ID) {
+	t := &term{ctx: ctx, replica: id, lanes: map[discipline.Destination]pause.Signal{}}
+	w.mu.Lock()
+	w.term = t
+	w.mu.Unlock()
+	t.running.Go(func() {
+		for w.listen(ctx); pause.For(ctx, poll); {
+			w.listen(ctx)
+		}
+	})
+	for {
+		due, _ := w.Box.Due(ctx, maxLanes) // a failure also ends the lease, which is logged
+		for _, to := range due {
+			w.Wake(to)
+		}
+		w.pace.forgetIdle()
+		w.echoes.forgetOld()
+		if !pause.For(ctx, poll) {
+			break
+		}
+	}
+	w.mu.Lock()
+	w.term = nil
+	w.mu.Unlock()
+	t.running.Wait()
+}
+
+// listen hears of other processes' messages sooner than the poll would.
+func (w *Writer) listen(ctx context.Context) {
+	conn, err := pgx.ConnectConfig(ctx, w.DB.Config().ConnConfig)
+	if err != nil {
+		return
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, `LISTEN `+outbox.Channel); err != nil {
+		return
+	}
+	for {
+		note, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return
+		}
+		if to, err := outbox.Notified(note.Payload); err == nil {
+			w.Wake(to)
+		}
+	}
+}
+
+// Active implements outbox.Listener.
+func (w *Writer) Active() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.term != nil
+}
+
+// Idle reports whether no destination is being worked on.
+func (w *Writer) Idle() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.term == nil || len(w.term.lanes) == 0
+}
+
+// Wake implements outbox.Listener.
+func (w *Writer) Wake(to discipline.Destination) { w.open(to, nil) }
+
+// Offer implements outbox.Listener.
+func (w *Writer) Offer(row *outbox.Row) { w.open(row.To, row) }
+
+// Each destination has a lane of its own, which keeps its order and delays no other.
+func (w *Writer) open(to discipline.Destination, offered *outbox.Row) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	t := w.term
+	if t == nil {
+		return
+	}
+	if wake, open := t.lanes[to]; open {
+		wake.Raise()
+		return
+	}
+	if len(t.lanes) >= maxLanes {
+		return
+	}
+	wake := pause.NewSignal()
+	t.lanes[to] = wake
+	t.running.Go(func() {
+		if offered == nil || !w.sendAtOnce(t, offered) {
+			w.drain(t, to, wake)
+		}
+		for !w.close(t, to, wake) {
+			w.drain(t, to, wake)
+		}
+	})
+}
+
+// close ends a lane, unless it has been woken meanwhile.
+func (w *Writer) close(t *term, to discipline.Destination, wake pause.Signal) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	select {
+	case <-wake:
+		return false
+	default:
+		delete(t.lanes, to)
+		return true
+	}
+}
+
+func (w *Writer) drain(t *term, to discipline.Destination, wake pause.Signal) {
+	for t.ctx.Err() == nil {
+		row, err := w.Box.Next(t.ctx, to)
+		switch {
+		case err != nil:
+		case row == nil || row.Due > shortWait:
+			return
+		case row.Due > 0:
+			pause.Until(t.ctx, row.Due, wake)
+		case row.State == outbox.Queued:
+			err = w.advance(t, row)
+		default:
+			err = w.reconcile(t, row)
+		}
+		if err != nil {
+			w.trouble(t, err)
+			return
+		}
+	}
+}
+
+// trouble leaves the lane to the next poll.
+func (w *Writer) trouble(t *term, err error) {
+	if t.ctx.Err() == nil && !db.Fenced(err) {
+		w.Log.Warn("the writer could not use the outbox", "cause", err)
+	}
+}
