@@ -1,0 +1,211 @@
+// Package answers is the model's run: it gathers what the model may see, asks
+// it, and hands its answer to the content check.
+package answers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/discipline/content"
+	"github.com/parleydesk/parley/internal/config"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/metrics"
+	"github.com/parleydesk/parley/internal/model"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/platforms"
+	"github.com/parleydesk/parley/internal/record"
+	"github.com/parleydesk/parley/internal/runs"
+	"github.com/parleydesk/parley/internal/verdicts"
+)
+
+// Desk answers questions and scheduled prompts.
+type Desk struct {
+	DB       *db.DB
+	Record   *record.Store
+	Model    *model.Client
+	Settings config.Model
+	Judge    *verdicts.Judge
+	Box      *outbox.Box
+	Office   *operators.Office
+	Conns    platforms.Set
+	Outcomes *outcome.Recorder
+	Metrics  *metrics.Metrics
+	Log      *slog.Logger
+	Tools    []Tool
+}
+
+// A turn is one run on its way to a result.
+type turn struct {
+	*runs.Run
+	subject filing.Subject
+	seen    time.Time
+	facts   []record.Fact // all that the model has been given, from the record or by tools
+	streams bool
+}
+
+// Answer is the runs.Handler for questions and tasks.
+func (d *Desk) Answer(ctx context.Context, run *runs.Run) error {
+	t := &turn{Run: run, subject: d.subject(run)}
+	prompt, err := d.prompt(ctx, t)
+	if err != nil {
+		return err
+	}
+	answer, err := d.ask(ctx, prompt)
+	if failure, failed := errors.AsType[*model.Failure](err); failed {
+		return d.apologise(ctx, t, failure)
+	} else if err != nil {
+		return err
+	}
+
+	switch answer.Action {
+	case model.Silent:
+		return d.finish(ctx, t, func(tx db.Tx) error {
+			tx.AfterCommit(func() { d.record(t, outcome.Muted, discipline.ReasonSilent, "") })
+			return d.acknowledge(ctx, tx, t)
+		})
+	case model.Handoff:
+		return d.carry(ctx, t, d.Judge.Handoff(ctx, t.Rules, t.subject, t.seen))
+	}
+	p := verdicts.Proposal{Subject: t.subject, Text: answer.Text, Cited: verdicts.Cite(answer.Facts, t.facts), Topics: answer.Topics, Seen: t.seen}
+	if answer.Action != model.Reply {
+		p.Held = discipline.ReasonModelDraft
+	}
+	return d.carry(ctx, t, d.Judge.Weigh(ctx, t.Rules, p))
+}
+
+func (d *Desk) ask(ctx context.Context, p model.Prompt) (model.Answer, error) {
+	defer func(began time.Time) { d.Metrics.ModelSeconds.Observe(time.Since(began).Seconds()) }(time.Now())
+	return d.Model.Answer(ctx, p)
+}
+
+func (d *Desk) subject(run *runs.Run) filing.Subject {
+	s := filing.Subject{Request: run.ID, Correlation: run.Correlation(), Path: outcome.Send, Send: discipline.Send{
+		To: run.In, Class: discipline.ClassAnswer, Audience: run.Place.Audience, Counterparty: run.Place.Counterparty,
+		Basis: discipline.ByRequest, Grant: run.Admission.Grant.ID,
+	}}
+	m := run.Body.Message
+	if m == nil {
+		grant := run.Admission.Grant
+		s.Send.Basis, s.Path = discipline.ByGrant, outcome.Standalone
+		s.Asker, s.Question = run.Rules.OperatorName(grant.Operator, ""), grant.Purpose
+		return s
+	}
+	s.Send.To, s.ReplyTo = run.Conn.ReplyPlace(m)
+	s.Send.Room, s.Send.Peer = m.Room, m.Author.ID
+	s.Asker, s.Link = m.Author.Name, d.Conns.Link(m.In, m.ID)
+	s.Question = strings.TrimSpace(strings.Join(append([]string{m.Text}, run.Body.Later...), "\n"))
+	return s
+}
+
+func (d *Desk) carry(ctx context.Context, t *turn, v *verdicts.Verdict) error {
+	if err := ctx.Err(); err != nil { // a reviewer that was interrupted has not failed
+		return err
+	}
+	if v.Verdict != content.Send {
+		return d.finish(ctx, t, func(tx db.Tx) error {
+			if _, err := d.Judge.Carry(ctx, tx, v); err != nil {
+				return err
+			}
+			return d.acknowledge(ctx, tx, t)
+		})
+	}
+	m := v.Message()
+	m.Content.Text += t.hint(v.Text)
+	if t.streams {
+		return d.finish(ctx, t, func(tx db.Tx) error {
+			tx.AfterCommit(func() { d.Judge.Record(v) })
+			return d.say(ctx, tx, t, m)
+		})
+	}
+	d.Judge.Record(v) // first, since the writer may deliver it before the commit returns
+	return d.Box.EnqueueWith(t.QueueFinish, m)
+}
+
+// finish commits a result, unless the request was cancelled while the model ran.
+func (d *Desk) finish(ctx context.Context, t *turn, result func(db.Tx) error) error {
+	return d.DB.Transact(ctx, func(tx db.Tx) error {
+		if err := t.Finish(ctx, tx); err != nil {
+			return err
+		}
+		if err := t.Recheck(ctx, tx); err != nil {
+			return err
+		}
+		if why := t.Cancelled(); why != "" {
+			tx.AfterCommit(func() { d.record(t, outcome.Suppressed, why, "") })
+			return nil
+		}
+		return result(tx)
+	})
+}
+
+// hint says how to reach the desk, after a question whose answer it would not hear.
+func (t *turn) hint(text string) string {
+	asks := strings.ContainsAny(text, "?？") || strings.Contains(text, "か。")
+	if !t.Rules.ReplyHint || !asks || t.Body.Message == nil || t.subject.Send.Room == discipline.RoomDirect {
+		return ""
+	}
+	return "\n" + strings.ReplaceAll(t.Rules.Say(t.Place.Counterparty).Hint, "{mention}", t.Conn.Self().Mention)
+}
+
+// acknowledge ends a run that says nothing, where silence will not do.
+func (d *Desk) acknowledge(ctx context.Context, tx db.Tx, t *turn) error {
+	m := t.fixed(discipline.ClassAck, t.Rules.Say("").Ack)
+	if streamed, err := t.takeOverStream(ctx, tx, &m); err != nil || !streamed && (!t.Place.NeverSilent || t.Body.Message == nil) {
+		return err
+	}
+	_, err := d.Box.Enqueue(ctx, tx, m)
+	return err
+}
+
+// apologise gives the asker one fixed sentence, and operators the cause in our words.
+func (d *Desk) apologise(ctx context.Context, t *turn, failure *model.Failure) error {
+	d.Metrics.ModelFailures.Inc()
+	d.Log.Warn("the model gave no usable answer", "correlation", t.subject.Correlation, "cause", failure.Cause)
+	counterparty := t.Place.Counterparty
+	return d.finish(ctx, t, func(tx db.Tx) error {
+		tx.AfterCommit(func() { d.record(t, outcome.Responded, discipline.ReasonModelError, discipline.ClassError) })
+		if err := outcome.KeepRaw(ctx, tx, t.subject.Correlation, counterparty, failure.Raw); err != nil {
+			return err
+		}
+		if t.Body.Message != nil {
+			if err := d.say(ctx, tx, t, t.fixed(discipline.ClassError, t.Rules.Say(counterparty).Error)); err != nil {
+				return err
+			}
+		}
+		return d.Office.Tell(ctx, tx, operators.Notice{About: t.In.Channel, Counterparty: counterparty, Correlation: t.subject.Correlation,
+			Content: adapters.Content{
+				Text:     fmt.Sprintf("The model gave no answer for %s (%s).", operators.Party(t.Rules, counterparty, t.In.Channel), t.subject.Correlation),
+				Sections: []adapters.Section{{Label: "Why", Text: failure.Cause}, operators.Asked(t.Rules, t.subject)},
+			}})
+	})
+}
+
+func (t *turn) fixed(class discipline.Class, text string) outbox.Message {
+	m := outbox.Message{Content: adapters.Content{Text: text}, Request: t.ID}
+	m.Send, m.ReplyTo, m.Correlation, m.Path = t.subject.Send, t.subject.ReplyTo, t.subject.Correlation, t.subject.Path
+	m.Class, m.Expires = class, time.Now().Add(t.Rules.SendLife)
+	return m
+}
+
+// say queues the run's last word.
+func (d *Desk) say(ctx context.Context, tx db.Tx, t *turn, m outbox.Message) error {
+	if _, err := t.takeOverStream(ctx, tx, &m); err != nil {
+		return err
+	}
+	_, err := d.Box.Enqueue(ctx, tx, m)
+	return err
+}
+
+func (d *Desk) record(t *turn, kind outcome.Kind, why discipline.Reason, class discipline.Class) {
+	d.Outcomes.Record(outcome.Outcome{Correlation: t.subject.Correlation, Kind: kind, Reason: why,
+		Audience: t.Place.Audience, Class: class, Path: outcome.Run, Counterparty: t.Place.Counterparty})
+}

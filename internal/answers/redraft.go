@@ -1,0 +1,37 @@
+package answers
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/model"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/record"
+	"github.com/parleydesk/parley/internal/verdicts"
+)
+
+// Redraft has the model rework a revision as an operator instructs. It sees what
+// the draft's audience may see, not what the operator may.
+func (d *Desk) Redraft(ctx context.Context, rules *policy.Snapshot, old *filing.Draft, instruction string) (verdicts.Proposal, error) {
+	prompt := model.Prompt{Audience: old.Send.Audience, Asker: old.Asker, Request: old.Question, Instruction: instruction, Previous: old.Text}
+	for _, q := range old.Newer {
+		prompt.Thread = append(prompt.Thread, model.Turn{From: q.From, Text: q.Text})
+	}
+	facts, err := d.consult(ctx, rules, old.Send, &prompt)
+	if err != nil {
+		return verdicts.Proposal{}, err
+	}
+	supplied := slices.DeleteFunc(slices.Clone(old.Cited), func(f record.Fact) bool { return f.Rev != 0 })
+	facts, prompt.Facts = append(facts, supplied...), append(prompt.Facts, verdicts.Prompted(supplied, false)...)
+
+	answer, err := d.ask(ctx, prompt)
+	if failure, failed := errors.AsType[*model.Failure](err); failed {
+		return verdicts.Proposal{}, filing.Refuse("The model gave no new text, and %s stands: %s", old.Code, failure.Cause)
+	}
+	if err == nil && answer.Text == "" {
+		err = filing.Refuse("The model gave no new text, and %s stands. You can write it yourself with edit.", old.Code)
+	}
+	return verdicts.Proposal{Subject: old.Subject, Text: answer.Text, Cited: verdicts.Cite(answer.Facts, facts), Topics: answer.Topics, Seen: old.Seen}, err
+}

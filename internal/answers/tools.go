@@ -1,0 +1,53 @@
+package answers
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/parleydesk/parley/internal/model"
+	"github.com/parleydesk/parley/internal/record"
+	"github.com/parleydesk/parley/internal/verdicts"
+)
+
+const toolLimit = 30 * time.Second
+
+// Tool is an embedder's look-up.
+type Tool struct {
+	Name, Description string
+	Parameters        json.RawMessage
+	// Call's facts need only Kind, Text and Verified.
+	Call func(context.Context, Scope, json.RawMessage) ([]record.Fact, error)
+}
+
+// Scope is what the runtime, and never the model, tells a tool.
+type Scope struct {
+	Counterparty string
+	Internal     bool
+	Correlation  string
+}
+
+// tools binds each tool to this run's scope. The model client calls them one at a time.
+func (d *Desk) tools(t *turn) []model.Tool {
+	scope := Scope{t.Place.Counterparty, t.Place.Audience.Trusted(), t.subject.Correlation}
+	var bound []model.Tool
+	for _, tool := range d.Tools {
+		bound = append(bound, model.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters,
+			Call: func(ctx context.Context, arguments json.RawMessage) ([]model.Fact, error) {
+				ctx, cancel := context.WithTimeout(ctx, toolLimit)
+				defer cancel()
+				found, err := tool.Call(ctx, scope, arguments)
+				if err == nil {
+					found, err = verdicts.Supplied(found, scope.Counterparty, fmt.Sprintf("%s-%d", tool.Name, len(t.facts)))
+				}
+				if err != nil {
+					d.Log.Warn("a tool failed", "tool", tool.Name, "correlation", scope.Correlation)
+					return nil, err
+				}
+				t.facts = append(t.facts, found...)
+				return verdicts.Prompted(found, false), nil
+			}})
+	}
+	return bound
+}

@@ -1,0 +1,174 @@
+package catchup
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/activity"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/pause"
+	"github.com/parleydesk/parley/internal/platforms"
+	"github.com/parleydesk/parley/internal/replica"
+	"github.com/parleydesk/parley/internal/requests"
+)
+
+const (
+	readers     = 4
+	batchSize   = 32
+	maxMessages = 1000 // of one channel or thread
+	maxThreads  = 20   // seen lately, besides those that history shows to have new replies
+	retryAfter  = 3 * time.Second
+)
+
+// Replayer reads what was missed, on the replica that holds the lease.
+type Replayer struct {
+	DB     *db.DB
+	Conns  platforms.Set
+	Office *operators.Office
+	Marked pause.Signal
+
+	Replay      func(context.Context, *platforms.Conn, []discipline.Message) error
+	Dispatch    func()      // starts the requests that were unparked
+	Reconciling func() bool // the writer needs the platform's allowance for history
+}
+
+type gap struct {
+	channel     discipline.ID
+	from, ended time.Time
+}
+
+// Lead replays until ctx ends. Each connection has readers of its own, so that
+// one platform's limits do not hold up another.
+func (r *Replayer) Lead(ctx context.Context, _ replica.ID) {
+	var platforms errgroup.Group
+	seen := map[string]bool{}
+	for _, conn := range r.Conns {
+		if !seen[conn.Platform] {
+			seen[conn.Platform] = true
+			platforms.Go(func() error {
+				for r.round(ctx, conn.Platform) || pause.Until(ctx, tick, r.Marked) {
+					continue
+				}
+				return nil
+			})
+		}
+	}
+	_ = platforms.Wait()
+}
+
+// round replays a batch of channels, and reports whether there were any.
+func (r *Replayer) round(ctx context.Context, platform string) bool {
+	rows, _ := r.DB.Query(ctx, `
+		SELECT channel, replay_from, ended FROM gaps WHERE replay_from IS NOT NULL AND not_before <= now() AND starts_with(channel, $1)
+		ORDER BY active DESC LIMIT $2`, platform+"/", batchSize)
+	gaps, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (g gap, err error) {
+		err = row.Scan(db.ID(&g.channel), &g.from, &g.ended)
+		return g, err
+	})
+	var group errgroup.Group
+	group.SetLimit(readers)
+	for _, g := range gaps {
+		group.Go(func() error {
+			if r.replay(ctx, g) == nil {
+				return nil
+			}
+			_, err := r.DB.Exec(ctx, `UPDATE gaps SET not_before = now() + $2::interval WHERE channel = $1`, g.channel.String(), retryAfter)
+			return err
+		})
+	}
+	return group.Wait() == nil && err == nil && len(gaps) > 0
+}
+
+func (r *Replayer) replay(ctx context.Context, g gap) error {
+	conn := r.Conns.For(g.channel)
+	if conn == nil && r.Conns.Starting() {
+		return &adapters.Error{Kind: adapters.Retry, Code: "starting"}
+	}
+	var unread string
+	if conn != nil {
+		messages, trouble, err := r.read(ctx, conn, g)
+		if err != nil {
+			return err
+		}
+		if err := r.Replay(ctx, conn, messages); err != nil {
+			return err
+		}
+		unread = trouble
+	}
+	return r.DB.Transact(ctx, func(tx db.Tx) error {
+		// A gap that has grown meanwhile stays open, and its requests parked.
+		tag, err := tx.Exec(ctx, `UPDATE gaps SET replay_from = NULL WHERE channel = $1 AND ended = $2`, g.channel.String(), g.ended)
+		if err != nil || tag.RowsAffected() == 0 {
+			return err
+		}
+		if some, err := requests.Unpark(ctx, tx, g.channel); err != nil {
+			return err
+		} else if some {
+			tx.AfterCommit(r.Dispatch)
+		}
+		if unread == "" {
+			return nil
+		}
+		return r.Office.Tell(ctx, tx, operators.Notice{About: g.channel, Correlation: outcome.Correlate(g.channel, g.ended.String()),
+			Once:    "unread:" + g.channel.String() + g.ended.UTC().Format(" 2006-01-02"),
+			Content: adapters.Content{Text: "I could not read all that I missed in " + g.channel.String() + ": " + unread}})
+	})
+}
+
+// read returns a channel's messages and its threads', oldest first, and in words
+// whatever could not be read and never will.
+func (r *Replayer) read(ctx context.Context, conn *platforms.Conn, g gap) (all []discipline.Message, trouble string, err error) {
+	historian, can := conn.Adapter.(adapters.Historian)
+	if !can {
+		return nil, "", nil
+	}
+	threads, err := activity.Threads(ctx, r.DB, g.channel, maxThreads)
+	if err != nil {
+		return nil, "", err
+	}
+	known := map[string]bool{}
+	for places := append([]string{""}, threads...); len(places) > 0; places = places[1:] {
+		thread := places[0]
+		messages, complete, err := r.history(ctx, historian, discipline.Destination{Channel: g.channel, Thread: thread}, g.from)
+		switch failure := adapters.Classify(err); {
+		case err == nil && !complete:
+			trouble = "too much was written there."
+		case err == nil:
+		case failure.Kind != adapters.Refused:
+			return nil, "", failure
+		case thread == "":
+			return nil, failure.Error(), nil
+		} // a thread that is refused has been deleted
+		for _, m := range messages {
+			if m.LastReply.After(g.from) && thread == "" && !slices.Contains(places, m.ID) {
+				places = append(places, m.ID)
+			}
+			if !known[m.ID] && m.Time.After(g.from) {
+				known[m.ID], all = true, append(all, m)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b discipline.Message) int { return a.Time.Compare(b.Time) })
+	return all, trouble, nil
+}
+
+// history yields to the writer's reconciling, and waits out the platform's limits.
+func (r *Replayer) history(ctx context.Context, h adapters.Historian, in discipline.Destination, after time.Time) ([]discipline.Message, bool, error) {
+	for {
+		for r.Reconciling() && pause.For(ctx, 20*time.Millisecond) {
+			continue
+		}
+		messages, complete, err := h.History(ctx, in, after, maxMessages)
+		if err == nil || adapters.Classify(err).RetryAfter <= 0 || !pause.For(ctx, adapters.Classify(err).RetryAfter) {
+			return messages, complete, err
+		}
+	}
+}

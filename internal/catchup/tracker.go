@@ -1,0 +1,210 @@
+// Package catchup records when the desk was not listening, and replays what it missed.
+package catchup
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/activity"
+	"github.com/parleydesk/parley/internal/audience"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/pause"
+	"github.com/parleydesk/parley/internal/platforms"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/replica"
+	"github.com/parleydesk/parley/internal/requests"
+)
+
+const (
+	tick = time.Second
+	// A socket may have been dead for this long before anyone noticed.
+	margin = 2 * time.Minute
+)
+
+// Tracker is each replica's record of what it has heard.
+type Tracker struct {
+	DB       *db.DB
+	Policy   *policy.Keeper
+	Replica  *replica.Replica
+	Conns    platforms.Set
+	Audience *audience.Verifier
+	Office   *operators.Office
+	Log      *slog.Logger
+	Woken    pause.Signal // makes the tracker look now
+	Marked   pause.Signal // tells this replica's Replayer of a new gap
+
+	mu     sync.Mutex
+	missed map[discipline.ID]time.Time
+}
+
+// Missed notes that a channel's event of this time was not stored.
+func (t *Tracker) Missed(channel discipline.ID, at time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.missed == nil {
+		t.missed = map[discipline.ID]time.Time{}
+	}
+	if known, found := t.missed[channel]; channel.Valid() && (!found || at.Before(known)) {
+		t.missed[channel] = at
+	}
+}
+
+// Wake has the tracker look now.
+func (t *Tracker) Wake() { t.Woken.Raise() }
+
+// Run tracks until ctx ends.
+func (t *Tracker) Run(ctx context.Context) {
+	for ok := true; ok; ok = pause.Until(ctx, tick, t.Woken) {
+		id := t.Replica.ID()
+		// What was missed goes on record first: until then, it has not been heard.
+		if id == 0 || t.markMissed(ctx) != nil {
+			continue
+		}
+		for _, conn := range t.Conns {
+			if !conn.Flowing() {
+				continue
+			}
+			if err := t.sync(ctx, conn, id); err != nil && ctx.Err() == nil && t.Replica.ID() == id {
+				t.Log.Warn("a connection's state could not be recorded", "connection", conn.Label, "cause", err)
+			}
+		}
+	}
+}
+
+func key(conn *platforms.Conn) string { return conn.Platform + "/" + conn.Self().Account }
+
+func (t *Tracker) markMissed(ctx context.Context) error {
+	t.mu.Lock()
+	missed := t.missed
+	t.missed = nil
+	t.mu.Unlock()
+	var err error
+	for channel, at := range missed {
+		if conn := t.Conns.For(channel); conn != nil && err == nil {
+			err = t.DB.Transact(ctx, func(tx db.Tx) error { return t.mark(ctx, tx, conn, []discipline.ID{channel}, at.Add(-time.Second)) })
+		}
+		if err != nil {
+			t.Missed(channel, at)
+		}
+	}
+	return err
+}
+
+// A listener's row is a gap once its replica is gone, or says itself that it lost events.
+const brokenSQL = `connection = $1 AND CASE WHEN replica = $2 THEN $3 ELSE NOT replica_alive(replica) END`
+
+const heardSQL = `
+	WITH known AS (INSERT INTO connections (key) VALUES ($1) ON CONFLICT DO NOTHING)
+	INSERT INTO listeners (connection, replica) VALUES ($1, $2) ON CONFLICT (connection, replica) DO UPDATE SET heard = now()`
+
+func (t *Tracker) sync(ctx context.Context, conn *platforms.Conn, id replica.ID) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	breaks, broken := conn.Breaks()
+	var gap bool
+	err := t.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM listeners WHERE `+brokenSQL+`)`, key(conn), int32(id), broken).Scan(&gap)
+	if err == nil && gap {
+		err = t.closeGap(ctx, conn, id, broken)
+	} else if err == nil {
+		_, err = t.DB.Exec(ctx, heardSQL, key(conn), int32(id))
+	}
+	if err == nil {
+		conn.Recorded(breaks)
+	}
+	return err
+}
+
+func (t *Tracker) closeGap(ctx context.Context, conn *platforms.Conn, id replica.ID, broken bool) error {
+	rules := t.Policy.Current()
+	channels, err := t.channels(ctx, rules, conn)
+	if err != nil {
+		return err
+	}
+	// A guest may have joined unheard.
+	if err := t.Audience.Doubt(ctx, audience.Trusted(&rules.Policy, conn.Serves)...); err != nil {
+		return err
+	}
+	return t.DB.Transact(ctx, func(tx db.Tx) error {
+		var began, deaf, now time.Time // deaf is since when no replica at all has heard anything
+		err := tx.QueryRow(ctx, `
+			WITH gone AS (DELETE FROM listeners WHERE `+brokenSQL+` RETURNING heard)
+			SELECT (SELECT min(heard) FROM gone), max(heard), now() FROM listeners WHERE connection = $1`,
+			key(conn), int32(id), broken).Scan(db.Time(&began), db.Time(&deaf), &now)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(ctx, heardSQL, key(conn), int32(id)); err != nil || began.IsZero() {
+			return err
+		}
+		if err := t.mark(ctx, tx, conn, channels, began.Add(-margin)); err != nil || rules.CatchUp == 0 || now.Sub(deaf) <= rules.CatchUp+tick {
+			return err
+		}
+		const layout = "2 Jan 15:04 MST"
+		until := now.Add(-rules.CatchUp)
+		if _, reads := conn.Adapter.(adapters.Historian); !reads {
+			until = now
+		}
+		return t.Office.Tell(ctx, tx, operators.Notice{Correlation: outcome.Correlate(discipline.ID{}, key(conn)+now.String()), Content: adapters.Content{
+			Text: fmt.Sprintf("I was not listening on %s for longer than I can replay. Messages from %s to %s are unread: please look through the channels.",
+				conn.Label, deaf.In(rules.Zone("")).Format(layout), until.In(rules.Zone("")).Format(layout)),
+		}})
+	})
+}
+
+// channels lists where a request may have been made on this connection.
+func (t *Tracker) channels(ctx context.Context, rules *policy.Snapshot, conn *platforms.Conn) ([]discipline.ID, error) {
+	channels := slices.Collect(maps.Keys(rules.Channels))
+	if rules.OpenChannels || rules.OpenDirect {
+		seen, err := activity.Channels(ctx, t.DB)
+		if err != nil {
+			return nil, err
+		}
+		channels = append(channels, seen...)
+		if lister, can := conn.Adapter.(adapters.Lister); can {
+			listing, cancel := context.WithTimeout(ctx, 5*time.Second)
+			defer cancel()
+			joined, _ := lister.Channels(listing) // without the list, those seen lately will do
+			for _, c := range joined {
+				if rules.Place(c.ID, c.Room, discipline.ID{}, false).Open {
+					channels = append(channels, c.ID)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(channels, func(id discipline.ID) bool { return !conn.Serves(id) || rules.Channels[id].Muted }), nil
+}
+
+// mark opens a gap in each channel, or widens the one that is open. Channels
+// where a reply is held up by the gap come first, then the recently active.
+func (t *Tracker) mark(ctx context.Context, tx db.Tx, conn *platforms.Conn, channels []discipline.ID, from time.Time) error {
+	reach := t.Policy.Current().CatchUp
+	if _, reads := conn.Adapter.(adapters.Historian); !reads {
+		reach = 0
+	}
+	names := make([]string, len(channels))
+	for i, channel := range channels {
+		names[i] = channel.String()
+	}
+	tx.AfterCommit(t.Marked.Raise)
+	_, err := tx.Exec(ctx, `
+		INSERT INTO gaps (channel, replay_from, ended, active)
+		SELECT name, CASE WHEN $3::interval > '0' THEN greatest($2, now() - $3::interval, (SELECT first_start FROM connections WHERE key = $4)) END, now(),
+			CASE WHEN EXISTS (SELECT FROM requests WHERE channel = name AND `+requests.OpenSQL+`)
+				OR EXISTS (SELECT FROM outbox WHERE channel = name AND `+outbox.OpenSQL+`) THEN 'infinity'
+			ELSE coalesce((SELECT max(seen) FROM places WHERE channel = name), '-infinity') END
+		FROM (SELECT DISTINCT unnest($1::text[]) AS name ORDER BY 1) names
+		ON CONFLICT (channel) DO UPDATE SET
+			replay_from = least(gaps.replay_from, excluded.replay_from), ended = excluded.ended, active = excluded.active`,
+		names, from, reach, key(conn))
+	return err
+}

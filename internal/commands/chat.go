@@ -1,0 +1,93 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/auth"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/runs"
+)
+
+// Obey is the runs.Handler for typed commands and for actions on cards.
+func (c *Commands) Obey(ctx context.Context, run *runs.Run) error {
+	o, reply := order(run)
+	conclude := func(tx db.Tx, answer adapters.Content) error {
+		if err := run.Finish(ctx, tx); err != nil {
+			return err
+		}
+		tx.AfterCommit(func() {
+			c.Outcomes.Record(outcome.Outcome{Correlation: o.Correlation, Kind: outcome.Responded, Reason: discipline.ReasonCommand,
+				Audience: run.Place.Audience, Class: discipline.ClassNotice, Path: outcome.Command})
+		})
+		if answer.Text == "" {
+			return nil
+		}
+		reply.Content = operators.Redact(run.Rules, answer)
+		if _, responds := run.Conn.Adapter.(adapters.Responder); responds && o.Pressed {
+			tx.AfterCommit(func() { c.respond(ctx, *run.Body.Action, reply) })
+			return nil
+		}
+		_, err := c.Box.Enqueue(ctx, tx, reply)
+		return err
+	}
+	err := c.Execute(ctx, o, conclude)
+	if refusal, refused := errors.AsType[filing.Refusal](err); refused {
+		return c.DB.Transact(ctx, func(tx db.Tx) error { return conclude(tx, adapters.Content{Text: string(refusal)}) })
+	}
+	return err
+}
+
+// respond falls back on an ordinary message, since an operator whose click did
+// nothing must learn of it.
+func (c *Commands) respond(ctx context.Context, to adapters.Action, reply outbox.Message) {
+	if c.Respond(ctx, to, reply.Content) != nil {
+		_ = c.DB.Transact(ctx, func(tx db.Tx) error { // there is no third way to tell them
+			_, err := c.Box.Enqueue(ctx, tx, reply)
+			return err
+		})
+	}
+}
+
+// order reads a run as an Order, and addresses the answer to it.
+func order(run *runs.Run) (*Order, outbox.Message) {
+	o := &Order{Command: run.Command, Rules: run.Rules, At: run.At, In: run.In, Correlation: run.Correlation()}
+	var reply outbox.Message
+	var author discipline.Author
+	if m := run.Body.Message; m != nil {
+		author, o.Channels = m.Author, m.ChannelRefs
+		o.In, reply.ReplyTo = run.Conn.ReplyPlace(m)
+	} else {
+		action := run.Body.Action
+		author, o.Pressed = action.By, true
+		o.Command = discipline.Command{Name: string(action.Verb), Args: strings.TrimSpace(action.Value + " " + action.Input)}
+	}
+	o.By, _ = auth.Authenticate(&run.Rules.Policy, author)
+	o.Who = operators.Line(run.Rules, run.Rules.OperatorName(author.ID, author.Name), 60)
+	reply.Correlation, reply.Path = o.Correlation, outcome.Command
+	reply.Send = discipline.Send{To: o.In, Class: discipline.ClassNotice, Audience: run.Place.Audience, Basis: discipline.ByRequest,
+		Expires: time.Now().Add(run.Rules.SendLife)}
+	return o, reply
+}
+
+func (c *Commands) help(_ context.Context, o *Order) (step, error) {
+	content := say("Mention me with a question, and I answer from the record. Tell me stop to cancel your earlier requests here.")
+	if !o.By.ID().Valid() {
+		content.Text += " The other commands are for operators."
+		return answer(content), nil
+	}
+	var lines []string
+	for _, command := range table() {
+		lines = append(lines, strings.TrimSpace(command.name+" "+command.usage)+" — "+command.help)
+	}
+	content.Sections = []adapters.Section{{Label: "As an operator", Text: strings.Join(lines, "\n")}}
+	return answer(content), nil
+}

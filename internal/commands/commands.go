@@ -1,0 +1,143 @@
+// Package commands carries out operators' commands, whether typed in chat,
+// pressed on a card or given on the command line.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/drafts"
+	"github.com/parleydesk/parley/internal/answers"
+	"github.com/parleydesk/parley/internal/auth"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/followup"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/platforms"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/record"
+	"github.com/parleydesk/parley/internal/verdicts"
+)
+
+// Commands is what they work with. The command line's need only DB, Box and Conns.
+type Commands struct {
+	DB    *db.DB
+	Box   *outbox.Box
+	Conns platforms.Set
+
+	Policy   *policy.Keeper
+	Record   *record.Store
+	Drafts   *drafts.Queue
+	Office   *operators.Office
+	Judge    *verdicts.Judge
+	Answers  *answers.Desk
+	Clerk    *followup.Clerk
+	Outcomes *outcome.Recorder
+	// Flush stores what this replica has noted, so that a list is up to date.
+	Flush func(context.Context)
+	// Respond answers a click for its author's eyes alone.
+	Respond func(context.Context, adapters.Action, adapters.Content) error
+}
+
+// Order is one command, with who gave it and where.
+type Order struct {
+	discipline.Command
+	Rules *policy.Snapshot
+	By    auth.Operator // nobody, for a colleague's help
+	Who   string
+	At    time.Time
+
+	In          discipline.Destination
+	Channels    []discipline.ID // those that its text links to
+	Correlation string
+	Pressed     bool // it came from a card, which shows the result itself
+	Limit       int  // of a list; 0 is what suits a phone
+}
+
+// A plan does what needs the network or the pool, and returns the step that is
+// committed. Either may fail with a filing.Refusal, which then is the answer.
+type (
+	plan func(*Commands, context.Context, *Order) (step, error)
+	step func(db.Tx) (adapters.Content, error)
+)
+
+type command struct {
+	name, usage, help string
+	plan              plan
+}
+
+func table() []command {
+	return []command{
+		{"drafts", "", "list what waits for a decision", (*Commands).list},
+		{"next", "", "show the oldest card again", (*Commands).next},
+		{"show", "CODE", "show that card again", (*Commands).show},
+		{"approve", "CODE", "send that exact text", (*Commands).approve},
+		{"reject", "CODE [reason]", "close it, and say nothing", (*Commands).reject},
+		{"edit", "CODE new text", "replace the text, for approval", (*Commands).edit},
+		{"redraft", "CODE instruction", "have the model rework it", (*Commands).redraft},
+		{"reply", "CODE your text", "answer in your own words, at once", (*Commands).reply},
+		{"coincidence", "CODE", "allow a blocked figure for that counterparty", (*Commands).coincidence},
+		{"resend", "CODE", "repeat an unknown delivery", (*Commands).resend},
+		{"close", "CODE", "give up an unknown delivery", (*Commands).close},
+		{"waiting", "", "list who has had no answer", (*Commands).waiting},
+		{"send", "COUNTERPARTY or #channel: your text", "write first", (*Commands).send},
+		{"hold", "COUNTERPARTY, #channel or everything", "pause what goes out", (*Commands).hold},
+		{"release", "COUNTERPARTY, #channel or everything", "lift that hold", (*Commands).release},
+		{"holds", "", "list the holds", (*Commands).holds},
+		{"remember", "COUNTERPARTY [kind] [id=ID] [until=2030-12-31] [private] [unverified]: the fact", "add or replace a fact", (*Commands).remember},
+		{"forget", "ID", "remove a fact", (*Commands).forget},
+		{"why", "LINK or correlation ID", "say what decided a message", (*Commands).why},
+		{"observed", "COUNTERPARTY or #channel", "show the talk kept there", (*Commands).observed},
+		{"help", "", "this list", (*Commands).help},
+	}
+}
+
+func find(name string) command {
+	for _, c := range table() {
+		if c.name == name {
+			return c
+		}
+	}
+	return command{name: "help", plan: (*Commands).help}
+}
+
+func usage(o *Order) error {
+	c := find(o.Name)
+	return filing.Refuse("Usage: %s %s", c.name, c.usage)
+}
+
+// Execute runs an order. With is committed together with its effect, and is given the answer.
+func (c *Commands) Execute(ctx context.Context, o *Order, with func(db.Tx, adapters.Content) error) error {
+	act, err := find(o.Name).plan(c, ctx, o)
+	if err == nil {
+		err = c.DB.Transact(ctx, func(tx db.Tx) error {
+			answer, err := act(tx)
+			if err != nil {
+				return err
+			}
+			return with(tx, answer)
+		})
+	}
+	if invalid, is := errors.AsType[*record.Invalid](err); is {
+		return filing.Refuse("Nothing was changed: %s", invalid.Message)
+	}
+	if errors.Is(err, record.ErrSuperseded) {
+		return filing.Refuse("Nothing was changed: %s.", err)
+	}
+	return err
+}
+
+func say(format string, args ...any) adapters.Content {
+	return adapters.Content{Text: fmt.Sprintf(format, args...)}
+}
+
+// answer is the step of a command that changes nothing.
+func answer(c adapters.Content) step {
+	return func(db.Tx) (adapters.Content, error) { return c, nil }
+}

@@ -1,0 +1,189 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/audit"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/holds"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/record"
+)
+
+// target reads a linked channel, a channel's identity, or a counterparty's ID or name.
+func target(o *Order, text string) (channel discipline.ID, counterparty string, err error) {
+	if strings.IndexAny(text, "#~") == 0 && len(o.Channels) > 0 {
+		return o.Channels[0], "", nil
+	}
+	if id, known := record.ResolveCounterparty(o.Rules.Rules, text); known {
+		return channel, id, nil
+	}
+	if id, err := discipline.ParseID(text); err == nil {
+		return id, "", nil
+	}
+	return channel, "", filing.Refuse("%q is not the name of one counterparty, nor a channel. %v", operators.Line(o.Rules, text, 60), usage(o))
+}
+
+// oneChannel is target for commands that need a single place.
+func oneChannel(o *Order, text string) (discipline.ID, error) {
+	channel, counterparty, err := target(o, text)
+	if err != nil || counterparty == "" {
+		return channel, err
+	}
+	var names []string
+	for id, c := range o.Rules.Channels {
+		if c.Counterparty == counterparty {
+			channel, names = id, append(names, id.String())
+		}
+	}
+	if slices.Sort(names); len(names) != 1 {
+		return channel, filing.Refuse("%s has %d channels, so name one. %s", o.Rules.Name(counterparty), len(names), strings.Join(names[:min(len(names), 8)], " "))
+	}
+	return channel, nil
+}
+
+func (c *Commands) hold(ctx context.Context, o *Order) (step, error) { return c.setHold(ctx, o, true) }
+
+func (c *Commands) release(ctx context.Context, o *Order) (step, error) {
+	return c.setHold(ctx, o, false)
+}
+
+func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, error) {
+	key, err := holdTarget(o, active)
+	return func(tx db.Tx) (adapters.Content, error) {
+		if done, err := holds.Set(ctx, tx, o.By, key, active, o.At); err != nil || !done {
+			return say("Nothing was changed: a later command has dealt with %s.", holdName(o, key)), err
+		}
+		if active {
+			return say("On hold: %s. Nothing goes out there, queued messages included, until you release it.", holdName(o, key)), nil
+		}
+		if err := c.Box.Hasten(ctx, tx, discipline.ReasonHeld); err != nil {
+			return adapters.Content{}, err
+		}
+		others, err := holdList(ctx, tx, o)
+		return adapters.Content{Text: "Released: " + holdName(o, key) + ".", Sections: others}, err
+	}, err
+}
+
+func holdTarget(o *Order, placing bool) (string, error) {
+	text := strings.TrimRight(o.Args, ".!")
+	switch strings.ToLower(text) {
+	case "":
+		return "", usage(o)
+	case "everything", "everyone", "all", "*":
+		return holds.Everything, nil
+	}
+	channel, counterparty, err := target(o, text)
+	_, listed := o.Rules.Channels[channel]
+	switch {
+	case err != nil || counterparty != "":
+		return counterparty, err
+	case placing && o.Rules.Channels[channel].Audience.Trusted():
+		return "", filing.Refuse("A hold pauses what goes to counterparties, and that channel is internal. To silence it, set muted in the configuration.")
+	case placing && !listed && !o.Rules.OpenChannels && !o.Rules.OpenDirect && !granted(o, channel):
+		return "", filing.Refuse("%s is not a channel of this desk, so nothing was put on hold.", channel)
+	}
+	return channel.String(), nil
+}
+
+func granted(o *Order, channel discipline.ID) bool {
+	for _, g := range o.Rules.Grants {
+		if g.To.Channel == channel {
+			return true
+		}
+	}
+	return false
+}
+
+func holdName(o *Order, key string) string {
+	if key == holds.Everything {
+		return "everything"
+	}
+	if channel, err := discipline.ParseID(key); err == nil {
+		if counterparty := o.Rules.Channels[channel].Counterparty; counterparty != "" {
+			return key + " (" + o.Rules.Name(counterparty) + ")"
+		}
+		return key
+	}
+	return o.Rules.Name(key)
+}
+
+func (c *Commands) holds(ctx context.Context, o *Order) (step, error) {
+	return func(tx db.Tx) (adapters.Content, error) {
+		list, err := holdList(ctx, tx, o)
+		if len(list) == 0 {
+			return say("Nothing is on hold."), err
+		}
+		return adapters.Content{Text: "Messages under a hold wait until it is released, or until they expire.", Sections: list}, err
+	}, nil
+}
+
+func holdList(ctx context.Context, tx db.Tx, o *Order) ([]adapters.Section, error) {
+	active, err := holds.List(ctx, tx)
+	if err != nil || len(active) == 0 {
+		return nil, err
+	}
+	lines := make([]string, len(active))
+	for i, h := range active {
+		who := h.Who
+		if id, err := discipline.ParseID(who); err == nil {
+			who = o.Rules.OperatorName(id, "")
+		}
+		lines[i] = fmt.Sprintf("%s: %s, %s", holdName(o, h.Target), who, operators.Age(h.At))
+	}
+	return []adapters.Section{{Label: "Holds in force", Text: strings.Join(lines, "\n")}}, nil
+}
+
+// headed splits "head: text".
+func headed(o *Order) (head, text string, err error) {
+	end := strings.IndexAny(o.Args, ":：")
+	if end < 0 {
+		return "", "", usage(o)
+	}
+	head, text = strings.TrimSpace(o.Args[:end]), strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(o.Args[end:], ":"), "："))
+	if head == "" || text == "" {
+		err = usage(o)
+	}
+	return head, text, err
+}
+
+// send is an operator's grant for one text to one place. Their words count as approved.
+func (c *Commands) send(ctx context.Context, o *Order) (step, error) {
+	head, text, err := headed(o)
+	if err != nil {
+		return nil, err
+	}
+	channel, err := oneChannel(o, head)
+	if err != nil {
+		return nil, err
+	}
+	if c.Conns.For(channel) == nil {
+		return nil, filing.Refuse("No connection serves %s, so nothing went out.", channel)
+	}
+	place := o.Rules.Place(channel, discipline.RoomGroup, discipline.ID{}, true) // the writer verifies an internal one
+	m := outbox.Message{Content: adapters.Content{Text: text}}
+	m.Correlation, m.Path = o.Correlation, outcome.Standalone
+	m.Send = discipline.Send{To: discipline.Destination{Channel: channel}, Class: discipline.ClassAnswer, Audience: place.Audience,
+		Counterparty: place.Counterparty, Basis: discipline.ByOperator, Operator: o.By.ID(), Expires: time.Now().Add(o.Rules.SendLife)}
+	if blocked := blockedFor(o, m.Send, text); blocked != nil {
+		return nil, refuseBlocked(blocked)
+	}
+	return func(tx db.Tx) (adapters.Content, error) {
+		if _, err := c.Box.Enqueue(ctx, tx, m); err != nil {
+			return adapters.Content{}, err
+		}
+		if err := audit.Append(ctx, tx, audit.Entry{Who: o.By.ID().String(), Action: "send", Subject: channel.String(), Hash: audit.Hash(text)}); err != nil {
+			return adapters.Content{}, err
+		}
+		return outlook(ctx, tx, o, m.Send, "Your message to "+operators.Party(o.Rules, place.Counterparty, channel)+" is queued")
+	}, nil
+}

@@ -1,0 +1,115 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/drafts"
+	"github.com/parleydesk/parley/internal/activity"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/observed"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outbox"
+)
+
+const phoneList = 10
+
+func (c *Commands) list(ctx context.Context, o *Order) (step, error) {
+	limit := cmp.Or(o.Limit, phoneList)
+	doubtful, err := outbox.Doubtfuls(ctx, c.DB, limit)
+	return func(tx db.Tx) (adapters.Content, error) {
+		pending, total, err := drafts.Pending(ctx, tx, limit)
+		content := say("Waiting for a decision: %d%s.", total, shownOf(len(pending), total))
+		if total == 0 {
+			content = say("No draft waits for a decision.")
+		}
+		for _, d := range pending {
+			content.Sections = append(content.Sections, operators.Entry(o.Rules, d))
+		}
+		for _, d := range doubtful {
+			content.Sections = append(content.Sections, adapters.Section{
+				Label: fmt.Sprintf("%s, unknown delivery for %s, %s", d.Code, o.Rules.Name(d.Counterparty), operators.Age(d.Since)),
+				Text:  fmt.Sprintf("If it is missing: resend %s. Otherwise: close %[1]s", d.Code),
+			})
+		}
+		return content, err
+	}, err
+}
+
+func shownOf(shown, total int) string {
+	if shown == total {
+		return ""
+	}
+	return fmt.Sprintf(" (%d shown)", shown)
+}
+
+func (c *Commands) waiting(ctx context.Context, o *Order) (step, error) {
+	content, err := c.Waiting(ctx, o)
+	return answer(content), err
+}
+
+// Waiting links the places where a counterparty spoke last, and the drafts that
+// expired. It quotes no message. Of the order it needs only Rules.
+func (c *Commands) Waiting(ctx context.Context, o *Order) (adapters.Content, error) {
+	c.flush(ctx)
+	limit := cmp.Or(o.Limit, 2*phoneList)
+	places, unanswered, err := activity.Waiting(ctx, c.DB, limit)
+	if err != nil {
+		return adapters.Content{}, err
+	}
+	var lapsed []*filing.Draft
+	var expired int
+	err = c.DB.Transact(ctx, func(tx db.Tx) (err error) {
+		lapsed, expired, err = drafts.Lapsed(ctx, tx, limit)
+		return err
+	})
+	if err != nil || unanswered+expired == 0 {
+		return say("Nobody is waiting."), err
+	}
+	content := say("Places where a counterparty spoke last: %d%s. Expired drafts: %d%s.",
+		unanswered, shownOf(len(places), unanswered), expired, shownOf(len(lapsed), expired))
+	for _, p := range places {
+		section := adapters.Section{Label: operators.Party(o.Rules, p.Counterparty, p.In.Channel),
+			Text: "Spoke last, " + operators.Age(p.Since) + " ago", Link: c.Conns.Link(p.In, p.Message)}
+		if section.Link == "" {
+			section.Text += ", in " + strings.TrimSpace(p.In.Channel.String()+" "+p.In.Thread)
+		}
+		content.Sections = append(content.Sections, section)
+	}
+	for _, d := range lapsed {
+		content.Sections = append(content.Sections, adapters.Section{Label: operators.Party(o.Rules, d.Send.Counterparty, d.Send.To.Channel),
+			Text: fmt.Sprintf("Draft %s expired %s ago", d.Code, operators.Age(d.Expires)), Link: d.Link})
+	}
+	return content, nil
+}
+
+func (c *Commands) flush(ctx context.Context) {
+	if c.Flush != nil {
+		c.Flush(ctx)
+	}
+}
+
+func (c *Commands) observed(ctx context.Context, o *Order) (step, error) {
+	if o.Args == "" {
+		return nil, usage(o)
+	}
+	channel, err := oneChannel(o, o.Args)
+	if err != nil {
+		return nil, err
+	}
+	policy := o.Rules.Channels[channel]
+	if policy.Observation.Retain <= 0 || !policy.Observation.Operators {
+		return nil, filing.Refuse("That channel keeps no talk that operators may read.")
+	}
+	lines, err := observed.Recent(ctx, c.DB, channel, policy, observed.Operators)
+	content := say("Observed lately: %d.", len(lines))
+	for _, line := range lines[max(0, len(lines)-phoneList):] {
+		content.Sections = append(content.Sections, adapters.Section{Label: operators.Age(line.At) + " ago",
+			Text: operators.Line(o.Rules, cmp.Or(line.Author, "Someone")+": "+line.Text, 300)})
+	}
+	return answer(content), err
+}

@@ -1,0 +1,182 @@
+// Package deliveries sends for a dispatcher or a tool: under a grant, through
+// the content check, and once for each idempotency key.
+package deliveries
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/audience"
+	"github.com/parleydesk/parley/internal/audit"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/filing"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/record"
+	"github.com/parleydesk/parley/internal/verdicts"
+)
+
+// Service takes deliveries.
+type Service struct {
+	DB       *db.DB
+	Policy   *policy.Keeper
+	Record   *record.Store
+	Audience *audience.Verifier
+	Judge    *verdicts.Judge
+	Outcomes *outcome.Recorder
+}
+
+// Holder is whose grant a delivery is under.
+type Holder struct {
+	Kind discipline.GrantKind
+	Name string
+}
+
+func (h Holder) String() string { return string(h.Kind) + ":" + h.Name }
+
+// Delivery is one text for one destination.
+type Delivery struct {
+	To    discipline.Destination
+	Text  string
+	Facts []record.Fact // that the holder vouches for
+	Cites []string      // IDs in the destination's own record
+}
+
+// Denied is the error for a delivery that no grant covers.
+type Denied struct{ Reason discipline.Reason }
+
+func (d Denied) Error() string { return d.Reason.Explain() }
+
+// The other ways in which Deliver refuses. A bad delivery is a *record.Invalid.
+var (
+	ErrKeyReused  = errors.New("this idempotency key was used for a different delivery")
+	ErrUnverified = errors.New("the destination's audience cannot be looked up now")
+	ErrBacklog    = errors.New("too many messages and drafts already wait for this destination")
+)
+
+// errRaced rolls back the loser of two deliveries with one key.
+var errRaced = errors.New("raced")
+
+const maxBacklog = 200
+
+// Deliver returns the delivery's ID, and whether this call made it.
+func (s *Service) Deliver(ctx context.Context, by Holder, key string, d Delivery) (id string, created bool, err error) {
+	if strings.TrimSpace(d.Text) == "" || len(d.Text) > discipline.MaxRequestBytes {
+		return "", false, record.Invalidf("the text must have 1 to %d bytes", discipline.MaxRequestBytes)
+	}
+	encoded, err := json.Marshal([]string{d.To.Channel.String(), d.To.Thread, d.Text})
+	if err != nil {
+		return "", false, err
+	}
+	id, fingerprint := outcome.Correlate(discipline.ID{Platform: by.String()}, key), audit.Hash(string(encoded))
+	if known, err := s.known(ctx, id, key, fingerprint); known || err != nil {
+		return id, false, err
+	}
+	v, err := s.weigh(ctx, by, id, d)
+	if err != nil {
+		return "", false, err
+	}
+	err = s.DB.Transact(ctx, func(tx db.Tx) error {
+		tag, err := tx.Exec(ctx, `INSERT INTO deliveries (id, holder, key, fingerprint, verdict, reason) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+			id, by.String(), key, fingerprint, string(v.Verdict), string(v.Reason()))
+		if err != nil {
+			return err
+		}
+		if tag.RowsAffected() == 0 {
+			return errRaced
+		}
+		carried, err := s.Judge.Carry(ctx, tx, v)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `UPDATE deliveries SET message = $2, draft = $3 WHERE id = $1`, id, db.Null(carried.Message), db.Null(carried.Draft))
+		return err
+	})
+	if errors.Is(err, errRaced) {
+		_, err = s.known(ctx, id, key, fingerprint)
+		return id, false, err
+	}
+	return id, err == nil, err
+}
+
+func (s *Service) known(ctx context.Context, id, key, fingerprint string) (bool, error) {
+	var same bool
+	err := s.DB.QueryRow(ctx, `SELECT (key, fingerprint) = ($2, $3) FROM deliveries WHERE id = $1`, id, key, fingerprint).Scan(&same)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return false, nil
+	case err == nil && !same:
+		return true, ErrKeyReused
+	}
+	return true, err
+}
+
+func (s *Service) weigh(ctx context.Context, by Holder, id string, d Delivery) (*verdicts.Verdict, error) {
+	rules, err := s.Policy.Refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	grant, why := rules.FindGrant(by.Kind, by.Name, d.To, time.Now())
+	var place discipline.Place
+	if why == "" {
+		result := s.Audience.Check(ctx, &rules.Policy, d.To.Channel).Result
+		if result == discipline.Unchecked {
+			return nil, ErrUnverified
+		}
+		place = rules.Place(d.To.Channel, discipline.RoomGroup, discipline.ID{}, result == discipline.Confirmed)
+		why = rules.Closed(place)
+	}
+	if why != "" {
+		s.Outcomes.Record(outcome.Outcome{Correlation: id, Kind: outcome.Muted, Reason: why, Path: outcome.Standalone})
+		return nil, Denied{why}
+	}
+	if err := s.checkBacklog(ctx, d.To.Channel); err != nil {
+		return nil, err
+	}
+	cited, err := s.facts(ctx, rules, place, by, d)
+	if err != nil {
+		return nil, err
+	}
+	v := s.Judge.Weigh(ctx, rules, verdicts.Proposal{Text: d.Text, Cited: cited, Subject: filing.Subject{
+		Correlation: id, Path: outcome.Standalone, Asker: by.Name, Question: grant.Purpose,
+		Send: discipline.Send{To: d.To, Class: discipline.ClassAnswer, Audience: place.Audience, Counterparty: place.Counterparty,
+			Basis: discipline.ByGrant, Grant: grant.ID},
+	}})
+	return v, ctx.Err()
+}
+
+func (s *Service) checkBacklog(ctx context.Context, channel discipline.ID) error {
+	var waiting int
+	err := s.DB.QueryRow(ctx, `
+		SELECT (SELECT count(*) FROM outbox WHERE channel = $1 AND state IN ('queued', 'sending', 'unknown'))
+			+ (SELECT count(*) FROM drafts WHERE channel = $1 AND state = 'pending')`, channel.String()).Scan(&waiting)
+	if err == nil && waiting >= maxBacklog {
+		return ErrBacklog
+	}
+	return err
+}
+
+// facts joins those that the holder supplies with those that it cites.
+func (s *Service) facts(ctx context.Context, rules *policy.Snapshot, place discipline.Place, by Holder, d Delivery) ([]record.Fact, error) {
+	facts, err := verdicts.Supplied(d.Facts, place.Counterparty, by.Name)
+	if err != nil || len(d.Cites) == 0 {
+		return facts, err
+	}
+	stored, err := s.Record.ByID(ctx, record.For(place.Counterparty), d.Cites, rules.Today(place.Counterparty, time.Now()))
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range d.Cites {
+		if !slices.ContainsFunc(stored, func(f record.Fact) bool { return f.ID == id }) {
+			return nil, record.Invalidf("%.60q is not a shareable, unexpired fact of this destination", id)
+		}
+	}
+	return append(facts, stored...), nil
+}

@@ -1,0 +1,169 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/requests"
+)
+
+const (
+	maxLosses = 25
+	lookAgain = 2 * time.Second
+)
+
+// gate applies what intake could not, since it needs stored state or a look-up,
+// and then hands the run over. It returns a wait if the request is not ready.
+func (r *Runner) gate(ctx context.Context, c *requests.Claim) (time.Duration, error) {
+	rules, err := r.Policy.AtLeast(ctx, c.Versions)
+	if err != nil {
+		return 0, err
+	}
+	if why := lapsed(rules, c); why != "" {
+		return 0, r.drop(ctx, rules, c, why)
+	}
+	if over := overLimit(rules, c); over != "" {
+		return 0, r.turnAway(ctx, rules, c, over)
+	}
+	run := &Run{Claim: c, Rules: rules, Conn: r.Conns.For(c.In.Channel)}
+	if run.Conn == nil {
+		return lookAgain, nil
+	}
+	if wait, err := r.burst(ctx, rules, c); wait > 0 || err != nil {
+		return wait, err
+	}
+	result := r.Audience.Check(ctx, &rules.Policy, c.In.Channel).Result
+	if result == discipline.Unchecked {
+		if c.First() {
+			r.record(c, outcome.Deferred, discipline.ReasonUnverified)
+		}
+		return lookAgain, nil
+	}
+	if run.Admission = readmit(rules, c, result == discipline.Confirmed); run.Disposition == discipline.Mute {
+		return 0, r.turnAway(ctx, rules, c, run.Reason)
+	}
+	return 0, r.Handlers[c.Kind](ctx, run)
+}
+
+// lapsed says why a request is not to be run any more.
+func lapsed(rules *policy.Snapshot, c *requests.Claim) discipline.Reason {
+	switch purged := c.Body.Message == nil && c.Body.Action == nil && c.Body.Instruction == ""; {
+	case c.Cancelled() != "":
+		return c.Cancelled()
+	case purged:
+		return discipline.ReasonWithdrawn
+	case time.Since(c.Heard) > rules.SendLife:
+		return discipline.ReasonExpired
+	case c.Losses >= maxLosses:
+		return discipline.ReasonAbandoned
+	}
+	return ""
+}
+
+func overLimit(rules *policy.Snapshot, c *requests.Claim) discipline.Reason {
+	if c.Kind != requests.Question {
+		return ""
+	}
+	return discipline.Rate(c.Used, rules.Limits(c.Counterparty, rules.Grants[c.Grant]))
+}
+
+// burst waits out an author's files, and then makes one run of that author's requests.
+func (r *Runner) burst(ctx context.Context, rules *policy.Snapshot, c *requests.Claim) (time.Duration, error) {
+	if !c.Burst {
+		return 0, nil
+	}
+	if c.First() {
+		r.record(c, outcome.Deferred, discipline.ReasonBurst)
+	}
+	if wait := min(time.Until(rules.Burst(c.Heard, c.LastFile)), rules.BurstMax); wait > 0 {
+		return wait, nil
+	}
+	merged, leads, err := c.Gather(ctx, r.DB)
+	if err != nil || !leads {
+		return 200 * time.Millisecond, err
+	}
+	for _, message := range merged {
+		r.Outcomes.Record(outcome.Outcome{Correlation: outcome.Correlate(c.In.Channel, message), Kind: outcome.Deferred,
+			Reason: discipline.ReasonMerged, Path: outcome.Run, Counterparty: c.Counterparty})
+	}
+	return 0, nil
+}
+
+// readmit runs the gates again, with today's policy and the verified audience.
+// Intake had assumed the best of the audience, to spare muted talk a look-up.
+func readmit(rules *policy.Snapshot, c *requests.Claim, verified bool) discipline.Admission {
+	now := time.Now()
+	if m := c.Body.Message; m != nil {
+		a := rules.Admit(m, discipline.Evidence{Now: now, Verified: verified, ThreadRead: true, ThreadAllows: c.Body.Consent == discipline.ReasonDirectReply})
+		expected := map[requests.Kind]discipline.Disposition{requests.Question: discipline.Request, requests.Order: discipline.Order}[c.Kind]
+		if a.Disposition != discipline.Mute && a.Disposition != expected {
+			a.Disposition, a.Reason = discipline.Mute, discipline.ReasonNotInternal
+		}
+		return a
+	}
+	a := discipline.Admission{Place: rules.Place(c.In.Channel, discipline.RoomGroup, discipline.ID{}, verified), Grant: rules.Grants[c.Grant]}
+	switch trusted := a.Place.Audience.Trusted(); {
+	case rules.Closed(a.Place) != "":
+		a.Reason = rules.Closed(a.Place)
+	case c.Kind == requests.Task:
+		a.Reason = rules.CheckGrant(c.Grant, c.In, now)
+	case !trusted:
+		a.Reason = discipline.ReasonNotInternal
+	case !rules.IsOperator(c.Body.Action.By):
+		a.Reason = discipline.ReasonNotOperator
+	}
+	if a.Reason == "" {
+		a.Disposition = discipline.Request
+	}
+	return a
+}
+
+// turnAway mutes a stored request. Operators hear once of each limit that is reached.
+func (r *Runner) turnAway(ctx context.Context, rules *policy.Snapshot, c *requests.Claim, why discipline.Reason) error {
+	once := map[discipline.Reason]string{
+		discipline.ReasonRateLimited: c.In.Channel.String() + " " + c.Author.String() + c.At.UTC().Format(" 2006-01-02T15"),
+		discipline.ReasonOverBudget:  c.Counterparty + rules.Today(c.Counterparty, c.At).Format(" 2006-01-02"),
+		discipline.ReasonTurnLimit:   c.Grant,
+	}[why]
+	return r.DB.Transact(ctx, func(tx db.Tx) error {
+		tx.AfterCommit(func() { r.record(c, outcome.Muted, why) })
+		if err := c.Mute(ctx, tx); err != nil || once == "" {
+			return err
+		}
+		return r.tell(ctx, tx, rules, c, "Requests from %s are going unanswered (%s).", why, string(why)+":"+once)
+	})
+}
+
+// drop finishes a request with no run. Unless someone asked for that, operators are told.
+func (r *Runner) drop(ctx context.Context, rules *policy.Snapshot, c *requests.Claim, why discipline.Reason) error {
+	return r.DB.Transact(ctx, func(tx db.Tx) error {
+		tx.AfterCommit(func() { r.record(c, outcome.Suppressed, why) })
+		if err := c.Finish(ctx, tx); err != nil || why == discipline.ReasonStopped || why == discipline.ReasonWithdrawn {
+			return err
+		}
+		return r.tell(ctx, tx, rules, c, "A request in the channel of %s was never run (%s).", why, "")
+	})
+}
+
+func (r *Runner) tell(ctx context.Context, tx db.Tx, rules *policy.Snapshot, c *requests.Claim, format string, why discipline.Reason, once string) error {
+	section := adapters.Section{Label: "Why", Text: why.Explain()}
+	if c.Body.Message != nil {
+		section.Link = r.Conns.Link(c.In, c.Message)
+	}
+	return r.Office.Tell(ctx, tx, operators.Notice{About: c.In.Channel, Counterparty: c.Counterparty, Correlation: c.Correlation(), Once: once,
+		Content: adapters.Content{
+			Text:     fmt.Sprintf(format, operators.Party(rules, c.Counterparty, c.In.Channel), c.Correlation()),
+			Sections: []adapters.Section{section},
+		}})
+}
+
+func (r *Runner) record(c *requests.Claim, kind outcome.Kind, why discipline.Reason) {
+	r.Outcomes.Record(outcome.Outcome{Correlation: c.Correlation(), Kind: kind, Reason: why, Path: outcome.Run, Counterparty: c.Counterparty})
+}
