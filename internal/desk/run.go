@@ -1,0 +1,159 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/operators"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/pause"
+	"github.com/parleydesk/parley/internal/platforms"
+)
+
+// Draining takes at most these, and then the attempts under way.
+const (
+	drainRuns  = 12 * time.Second
+	drainSends = 4 * time.Second
+)
+
+// A stage is goroutines that stop together.
+type stage struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+func newStage(parent context.Context) *stage {
+	s := new(stage)
+	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(parent))
+	return s
+}
+
+func (s *stage) start(f func(context.Context)) { s.running.Go(func() { f(s.ctx) }) }
+
+func (s *stage) every(d time.Duration, f func(context.Context)) {
+	s.start(func(ctx context.Context) {
+		for pause.For(ctx, d) {
+			f(ctx)
+		}
+	})
+}
+
+func (s *stage) stop() {
+	s.cancel()
+	s.running.Wait()
+}
+
+// Run serves until ctx ends, or until every connection has failed for good.
+// It then drains, and closes the desk.
+func (d *Desk) Run(ctx context.Context) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var failure atomic.Pointer[error]
+	abort := func(err error) { failure.CompareAndSwap(nil, &err); fail(err) }
+
+	server := &http.Server{Handler: d.Mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 32 << 10}
+	listening, leading, working := newStage(ctx), newStage(ctx), newStage(ctx)
+	listening.start(func(context.Context) { _ = server.Serve(d.listener) })
+	listening.start(d.tracker.Run)
+	listening.every(time.Second, d.Flush)
+	listening.every(time.Second, func(ctx context.Context) { _, _ = d.Policy.Refresh(ctx) }) // runs and sends insist on it
+	listening.start(d.watchApprovals)
+	var alive atomic.Int32
+	alive.Store(int32(len(d.conns)))
+	for _, conn := range d.conns {
+		listening.start(func(ctx context.Context) {
+			if err := d.connect(ctx, conn); err != nil && alive.Add(-1) == 0 {
+				abort(err)
+			}
+		})
+	}
+	leading.start(func(ctx context.Context) { d.replica.Run(ctx, d.writer.Lead, d.runner.Lead, d.replayer.Lead) })
+	working.start(func(ctx context.Context) {
+		if err := d.runner.Run(ctx); err != nil && ctx.Err() == nil {
+			abort(err)
+		}
+	})
+	d.log.Info("the desk is running", "listen", d.Addr())
+	<-ctx.Done()
+
+	// The desk listens to the last, so that a stop still catches what it drains.
+	d.draining.Store(true)
+	d.log.Info("draining")
+	within := func(limit time.Duration, f func(context.Context)) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+		defer cancel()
+		f(ctx)
+	}
+	working.cancel()
+	within(drainRuns, d.runner.Drain)
+	working.stop()
+	within(drainSends, func(ctx context.Context) {
+		for !d.writer.Idle() && pause.For(ctx, 20*time.Millisecond) {
+			continue
+		}
+	})
+	leading.stop()
+	listening.cancel()
+	within(time.Second, func(ctx context.Context) { _ = server.Shutdown(ctx) })
+	_ = server.Close()
+	listening.stop()
+	d.intake.Wait()
+	within(5*time.Second, d.Flush)
+	if err := failure.Load(); err != nil {
+		return errors.Join(*err, d.DB.Close())
+	}
+	return d.DB.Close()
+}
+
+// connect returns an error only when a person must act. Operators are told, in
+// case their own channel is on a connection that still works.
+func (d *Desk) connect(ctx context.Context, conn *platforms.Conn) error {
+	err := conn.Identify(ctx, d.log)
+	if err == nil {
+		err = conn.Adapter.Listen(ctx, d.intake.Sink(conn))
+		conn.Disconnected()
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	cause := "the adapter stopped listening"
+	if err != nil {
+		cause = d.Policy.Current().Checker.Redact(err.Error())
+	}
+	d.log.Error("a connection has failed for good; mend it, and restart", "connection", conn.Label, "cause", cause)
+	if len(d.conns) > 1 {
+		once := "connection:" + conn.Label + time.Now().UTC().Format(" 2006-01-02T15")
+		_ = d.DB.Transact(ctx, func(tx db.Tx) error { // it has been logged
+			return d.office.Tell(ctx, tx, operators.Notice{Correlation: outcome.Correlate(discipline.ID{}, once), Once: once,
+				Content: adapters.Content{Text: fmt.Sprintf("The connection to %s has stopped until it is mended and the desk restarted: %s", conn.Label, cause)}})
+		})
+	}
+	return fmt.Errorf("%s: %s", conn.Label, cause)
+}
+
+// watchApprovals keeps a gauge of whether a card could be shown now.
+func (d *Desk) watchApprovals(ctx context.Context) {
+	for wait, warned := time.Second, false; pause.For(ctx, wait); {
+		if d.conns.Starting() {
+			continue
+		}
+		rules, verified := d.Policy.Current(), false
+		for _, place := range rules.OperatorPlaces(discipline.ID{}) {
+			verified = verified || d.audience.Check(ctx, &rules.Policy, place).Result == discipline.Confirmed
+		}
+		if !verified && !warned && ctx.Err() == nil {
+			d.log.Warn("no internal channel can be verified, so cards and notices wait; run `parley doctor`")
+		}
+		d.verified.Store(verified)
+		wait, warned = time.Minute, !verified
+	}
+}
