@@ -23,7 +23,7 @@ CREATE TABLE requests (
     job          bigint,
     touched      timestamptz NOT NULL DEFAULT now(),
     UNIQUE (channel, message)
-);
+) WITH (autovacuum_vacuum_scale_factor = 0.02); -- old rows must not put off cleaning the index of open ones
 CREATE INDEX requests_rate ON requests (channel, author, at);
 CREATE INDEX requests_open ON requests (channel) WHERE state IN ('parked', 'waiting', 'running');
 CREATE INDEX requests_budget ON requests (budget) WHERE budget IS NOT NULL;

@@ -30,7 +30,7 @@ CREATE TABLE outbox (
     receipt      text,
     code         text, -- what an operator calls an undecided delivery
     created      timestamptz NOT NULL DEFAULT now()
-);
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
 CREATE INDEX outbox_open ON outbox (channel, thread, coalesce(head, id), part) WHERE state IN ('queued', 'sending', 'unknown');
 CREATE INDEX outbox_head ON outbox (head) WHERE head IS NOT NULL;
 CREATE UNIQUE INDEX outbox_once ON outbox (once) WHERE once IS NOT NULL;

@@ -61,6 +61,22 @@ func (d *DB) Transact(ctx context.Context, f func(Tx) error) error {
 	return nil
 }
 
+// byIndex keeps a transaction to plain index scans. A plan that was cached while a
+// table was nearly empty would otherwise scan it through a rush, and a bitmap scan
+// would visit the dead entries of a queue's index again on every poll.
+const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+	set_config('plan_cache_mode', 'force_generic_plan', true)`
+
+// Poll is Transact for statements that read the open rows of a queue.
+func (d *DB) Poll(ctx context.Context, f func(Tx) error) error {
+	return d.Transact(ctx, func(tx Tx) error {
+		if _, err := tx.Exec(ctx, byIndex); err != nil {
+			return err
+		}
+		return f(tx)
+	})
+}
+
 // Text makes a string storable, since Postgres takes neither NUL nor invalid UTF-8.
 func Text(s string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\ufffd"), "\x00", "\ufffd")

@@ -69,6 +69,7 @@ func (d *DB) send(members ...*member) error {
 	ctx, cancel := context.WithTimeout(context.Background(), groupTimeout)
 	defer cancel()
 	var batch pgx.Batch
+	batch.Queue(byIndex)
 	for _, m := range members {
 		m.queue(&batch)
 	}

@@ -52,6 +52,15 @@ func (s *stage) stop() {
 	s.running.Wait()
 }
 
+func within(ctx context.Context, limit time.Duration, f func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	f(ctx)
+}
+
+// flushOutcomes runs more often than Flush, to keep a flood's batches small. Flush logs a failure.
+func (d *Desk) flushOutcomes(ctx context.Context) { _ = d.outcomes.Flush(ctx) }
+
 // Run serves until ctx ends, or until every connection has failed for good.
 // It then drains, and closes the desk.
 func (d *Desk) Run(ctx context.Context) error {
@@ -65,6 +74,7 @@ func (d *Desk) Run(ctx context.Context) error {
 	listening.start(func(context.Context) { _ = server.Serve(d.listener) })
 	listening.start(d.tracker.Run)
 	listening.every(time.Second, d.Flush)
+	listening.every(200*time.Millisecond, func(ctx context.Context) { within(ctx, 5*time.Second, d.flushOutcomes) })
 	listening.every(time.Second, func(ctx context.Context) { _, _ = d.Policy.Refresh(ctx) }) // runs and sends insist on it
 	listening.start(d.watchApprovals)
 	var alive atomic.Int32
@@ -88,26 +98,22 @@ func (d *Desk) Run(ctx context.Context) error {
 	// The desk listens to the last, so that a stop still catches what it drains.
 	d.draining.Store(true)
 	d.log.Info("draining")
-	within := func(limit time.Duration, f func(context.Context)) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
-		defer cancel()
-		f(ctx)
-	}
+	ctx = context.WithoutCancel(ctx)
 	working.cancel()
-	within(drainRuns, d.runner.Drain)
+	within(ctx, drainRuns, d.runner.Drain)
 	working.stop()
-	within(drainSends, func(ctx context.Context) {
+	within(ctx, drainSends, func(ctx context.Context) {
 		for !d.writer.Idle() && pause.For(ctx, 20*time.Millisecond) {
 			continue
 		}
 	})
 	leading.stop()
 	listening.cancel()
-	within(time.Second, func(ctx context.Context) { _ = server.Shutdown(ctx) })
+	within(ctx, time.Second, func(ctx context.Context) { _ = server.Shutdown(ctx) })
 	_ = server.Close()
 	listening.stop()
 	d.intake.Wait()
-	within(5*time.Second, d.Flush)
+	within(ctx, 5*time.Second, d.Flush)
 	if err := failure.Load(); err != nil {
 		return errors.Join(*err, d.DB.Close())
 	}

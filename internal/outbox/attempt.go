@@ -16,9 +16,7 @@ import (
 var claimSQL = `
 	WITH o AS (
 		UPDATE outbox o SET state = 'sending', attempts = attempts + 1, doubted = coalesce(doubted, now()), quiet = clock_timestamp() + $5::interval
-		WHERE id = $1 AND attempts = $2 AND state = $3 AND content IS NOT NULL AND replica_leads($4) AND NOT EXISTS (
-			SELECT FROM outbox e WHERE (e.channel, e.thread) = (o.channel, o.thread) AND e.` + OpenSQL + `
-				AND (coalesce(e.head, e.id), e.part) < (coalesce(o.head, o.id), o.part))
+		WHERE id = $1 AND attempts = $2 AND state = $3 AND content IS NOT NULL AND replica_leads($4) AND id = ` + firstSQL("$6", "$7") + `
 		RETURNING channel, counterparty, request, revision, facts)
 	SELECT ` + standingSQL + ` FROM o ` + standingFrom
 
@@ -27,7 +25,7 @@ var claimSQL = `
 // first in its destination. The attempt may write for no longer than lifetime.
 func (b *Box) Claim(r *Row, by replica.ID, lifetime time.Duration) (claimed bool, err error) {
 	err = b.db.Commit(func(batch *pgx.Batch) {
-		batch.Queue(claimSQL, r.ID, r.Attempts, string(r.State), int32(by), lifetime).Query(func(rows pgx.Rows) error {
+		batch.Queue(claimSQL, r.ID, r.Attempts, string(r.State), int32(by), lifetime, r.To.Channel.String(), r.To.Thread).Query(func(rows pgx.Rows) error {
 			if claimed = rows.Next(); claimed {
 				return r.scan(rows)
 			}

@@ -118,8 +118,12 @@ func readRow(row pgx.Row) (*Row, error) {
 	return r, err
 }
 
-var nextSQL = rowSQL + ` WHERE o.id = (
-	SELECT id FROM outbox WHERE channel = $1 AND thread = $2 AND ` + OpenSQL + ` ORDER BY coalesce(head, id), part LIMIT 1)`
+// firstSQL selects the ID of the first open row of the destination that two parameters name.
+func firstSQL(channel, thread string) string {
+	return `(SELECT id FROM outbox WHERE channel = ` + channel + ` AND thread = ` + thread + ` AND ` + OpenSQL + ` ORDER BY coalesce(head, id), part LIMIT 1)`
+}
+
+var nextSQL = rowSQL + ` WHERE o.id = ` + firstSQL("$1", "$2")
 
 // Next returns the first open row of a destination, or nil.
 func (b *Box) Next(ctx context.Context, to discipline.Destination) (*Row, error) {
@@ -127,14 +131,18 @@ func (b *Box) Next(ctx context.Context, to discipline.Destination) (*Row, error)
 }
 
 // Due lists destinations whose first open row wants looking at, the longest overdue first.
-func (b *Box) Due(ctx context.Context, limit int) ([]discipline.Destination, error) {
-	rows, _ := b.db.Query(ctx, `
-		SELECT channel, thread FROM (
-			SELECT DISTINCT ON (channel, thread) channel, thread, not_before FROM outbox WHERE `+OpenSQL+`
-			ORDER BY channel, thread, coalesce(head, id), part) first
-		WHERE not_before <= now() ORDER BY not_before LIMIT $1`, limit)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (to discipline.Destination, err error) {
-		err = row.Scan(db.ID(&to.Channel), &to.Thread)
-		return to, err
+func (b *Box) Due(ctx context.Context, limit int) (due []discipline.Destination, err error) {
+	err = b.db.Poll(ctx, func(tx db.Tx) error {
+		rows, _ := tx.Query(ctx, `
+			SELECT channel, thread FROM (
+				SELECT DISTINCT ON (channel, thread) channel, thread, not_before FROM outbox WHERE `+OpenSQL+`
+				ORDER BY channel, thread, coalesce(head, id), part) first
+			WHERE not_before <= now() ORDER BY not_before LIMIT $1`, limit)
+		due, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (to discipline.Destination, err error) {
+			err = row.Scan(db.ID(&to.Channel), &to.Thread)
+			return to, err
+		})
+		return err
 	})
+	return due, err
 }

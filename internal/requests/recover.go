@@ -11,8 +11,8 @@ import (
 
 // Recover frees the requests of replicas that are gone, and those whose job went
 // down with a replica before it had claimed them. River's rescuer would take minutes.
-func Recover(ctx context.Context, d *db.DB) error {
-	_, err := d.Exec(ctx, `
+func Recover(ctx context.Context, tx db.Tx) error {
+	_, err := tx.Exec(ctx, `
 		UPDATE requests SET losses = losses + (state = 'running')::integer, state = 'waiting', job = NULL, touched = now()
 		WHERE id IN (
 			SELECT id FROM requests r WHERE `+OpenSQL+` AND CASE

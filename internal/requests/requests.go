@@ -88,13 +88,16 @@ const (
 	OpenSQL = `state IN ('parked', 'waiting', 'running')`
 )
 
+// earlier is written so that no plan can walk the primary key for it.
+const earlier = `q.id - r.id < 0`
+
 const standingSQL = `r.id, r.claims, r.losses, r.burst, ` + policy.VersionsSQL + `, ` + StoppedSQL + `, ` + WithdrawnSQL + `,
 	(SELECT max(heard) FROM noted_files f WHERE (f.channel, f.thread, f.author) = (r.channel, r.thread, r.author)),
 	(SELECT count(*) FROM requests q WHERE (q.channel, q.author) = (r.channel, r.author) AND q.at <= r.at AND q.at > r.at - $1::interval
-		AND q.id < r.id AND q.kind = 'question' AND q.state <> 'muted'),
-	(SELECT count(*) FROM requests q WHERE q.channel = r.channel AND q.id < r.id AND q.` + OpenSQL + `),
-	(SELECT count(*) FROM requests q WHERE q.budget = r.budget AND q.id < r.id AND q.state <> 'muted'),
-	(SELECT count(*) FROM requests q WHERE q.grant_id = r.grant_id AND q.id < r.id AND q.state <> 'muted')`
+		AND ` + earlier + ` AND q.kind = 'question' AND q.state <> 'muted'),
+	(SELECT count(*) FROM requests q WHERE q.channel = r.channel AND ` + earlier + ` AND q.` + OpenSQL + `),
+	(SELECT count(*) FROM requests q WHERE q.budget = r.budget AND ` + earlier + ` AND q.state <> 'muted'),
+	(SELECT count(*) FROM requests q WHERE q.grant_id = r.grant_id AND ` + earlier + ` AND q.state <> 'muted')`
 
 func (c *Claim) standing() []any {
 	return []any{&c.ID, &c.fence, &c.Losses, &c.Burst, &c.Versions.Rules, &c.Versions.Record, &c.Stopped, &c.Withdrawn,

@@ -109,7 +109,7 @@ func (r *Runner) Run(ctx context.Context) error {
 func (r *Runner) Dispatch() { r.jobless.Raise() }
 
 func (r *Runner) dispatch(ctx context.Context) (more bool, err error) {
-	err = r.DB.Transact(ctx, func(tx db.Tx) error {
+	err = r.DB.Poll(ctx, func(tx db.Tx) error {
 		waiting, err := requests.Jobless(ctx, tx, dispatchBatch)
 		if err != nil || len(waiting) == 0 {
 			return err
@@ -138,7 +138,7 @@ func (r *Runner) dispatch(ctx context.Context) (more bool, err error) {
 // Lead recovers lost replicas' requests for as long as ctx lasts.
 func (r *Runner) Lead(ctx context.Context, _ replica.ID) {
 	for ok := true; ok; ok = pause.For(ctx, time.Second) {
-		if requests.Recover(ctx, r.DB) == nil {
+		if r.DB.Poll(ctx, func(tx db.Tx) error { return requests.Recover(ctx, tx) }) == nil {
 			r.Dispatch()
 		}
 	}
