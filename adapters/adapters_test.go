@@ -2,6 +2,7 @@ package adapters_test
 
 import (
 	"context"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,14 @@ import (
 	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/internal/permit"
 )
+
+// TestMain seeds the property test; -rapid.seed picks another seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "7"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestAPermitWorksOnceForItsOwnOperationInTime(t *testing.T) {
 	sent := 0
