@@ -58,7 +58,7 @@ func (c *Checker) check(reply Reply, drafts bool) Result {
 	}
 	r.addTopics(reply.Topics)
 	if !r.blocked() {
-		r.ground(reply)
+		r.ground(reply, c.policy.Counterparties[reply.Counterparty].Names)
 	}
 	if c.policy.TierOf(reply.Counterparty) != discipline.TierAuto {
 		// A frozen tier is the final check's to enforce; here it is no looser than draft_only.
@@ -141,14 +141,14 @@ func standing(f Fact) discipline.Reason {
 }
 
 // ground requires evidence for everything that the reply says.
-func (r *reading) ground(reply Reply) {
+func (r *reading) ground(reply Reply, names []string) {
 	if r.text.Hidden > 0 {
 		r.add(reasonHidden, 0, 0)
 	}
 	if !slices.ContainsFunc(r.tokens, func(t token.Token) bool { return t.Kind == token.Word || t.IsValue() }) {
 		r.add(reasonEmpty, 0, 0)
 	}
-	ctx := ground.Context{Asker: clip(reply.Asker, 128), Request: clip(reply.Request, MaxText), Today: reply.Today}
+	ctx := ground.Context{Asker: clip(reply.Asker, 128), Names: names, Request: clip(reply.Request, MaxText), Today: reply.Today}
 	var weak []Fact
 	room := MaxText
 	for _, f := range reply.Cited {

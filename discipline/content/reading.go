@@ -81,8 +81,6 @@ func (r *reading) result() Result {
 	}
 	clear(r.counts)
 	r.findings, r.unquoted = nil, false
-	if len(r.text.Source) <= 8<<10 {
-		readings.Put(r)
-	}
+	readings.Put(r)
 	return res
 }

@@ -35,6 +35,7 @@ type claim struct {
 	done   bool      // it has happened
 	can    bool      // it is only possible
 	party  lex.Class // We or You, if that is the subject
+	owner  string    // "our" or "your", if the subject has one
 	asking bool
 	fact   int // which fact it is part of
 }
@@ -57,8 +58,9 @@ func (c *claim) any(test func(*item) bool) bool {
 	return false
 }
 
-func isValue(it *item) bool { return it.IsValue() }
-func isEvent(it *item) bool { return it.Is(lex.Event) && !it.anchor }
+func isValue(it *item) bool  { return it.IsValue() }
+func isAmount(it *item) bool { return it.Kind == token.Number && !it.label }
+func isEvent(it *item) bool  { return it.Is(lex.Event) && !it.anchor }
 
 // identifies reports whether the value names a thing, as an order number does.
 func (it *item) identifies() bool { return it.label || it.Kind == token.Code }
@@ -78,15 +80,18 @@ func newClaim(tokens []token.Token) claim {
 	role, roleAt, verb, finite := lex.NoRole, 0, false, false
 	for i := range tokens {
 		t := &tokens[i]
-		if t.Is(lex.Not) != t.Is(lex.Opposite) {
+		if t.Is(lex.Not|lex.Opposite) && !(t.Is(lex.And) && c.denied) { // "nor" only carries a denial on
 			c.denied = !c.denied
+		}
+		if (t.Key == "our" || t.Key == "your") && !verb && !token.At(tokens, i+1).Is(lex.Order|lex.Event|lex.Generic|lex.Info) {
+			c.owner = t.Key
 		}
 		c.can = c.can || t.Is(lex.Can)
 		if t.Is(lex.We|lex.You) && !verb && c.party == 0 {
 			c.party = t.Class & (lex.We | lex.You)
 		}
 		switch {
-		case t.Is(lex.Done) && (t.Is(lex.Verb) || token.At(tokens, i+1).Is(lex.Event) || verbLast(t)):
+		case t.Is(lex.Done) && (t.Is(lex.Verb) || token.At(tokens, i+1).Is(lex.Event) || verbLast(t) && !t.Is(lex.That)):
 			c.done = true
 		case t.Past && t.Is(lex.Event): // "it shipped" and "has shipped", but not "is shipped"
 			before := token.At(tokens, i-1)
@@ -188,7 +193,9 @@ func (c *claim) bindNumbers() {
 			next := &c.items[i+1] // 4 to 6 weeks
 			it.of, it.head, it.measure = next.of, next.head, next.measure
 		case i > 0 && c.items[i-1].Kind == token.Word:
-			it.of, it.head, it.loose = c.items[i-1].Key, c.items[i-1].Key, true
+			word := &c.items[i-1]
+			word.anchor = word.anchor || counted && verbLast(word.Token) && word.Is(lex.Thing) && !word.Is(lex.Order) // ラックは48台
+			it.of, it.head, it.loose = word.Key, word.Key, !word.anchor || !counted
 		default:
 			it.loose = true
 		}

@@ -5,6 +5,7 @@ package ground
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,6 +41,7 @@ type Miss struct {
 type Context struct {
 	Facts   []string
 	Asker   string
+	Names   []string // of the counterparty
 	Request string
 	Today   time.Time
 }
@@ -76,7 +78,7 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 		request: sync.OnceValue(func() []token.Token { return read(ctx.Request) }),
 		asker: sync.OnceValue(func() []token.Token {
 			name := read(ctx.Asker)
-			return name[:min(len(name), 3)]
+			return append(name[:min(len(name), 3)], read(strings.Join(ctx.Names, " "))...)
 		}),
 	}
 	if y, m, d := ctx.Today.Date(); !ctx.Today.IsZero() {
@@ -92,6 +94,9 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 		return []Miss{*miss}
 	}
 	sentences(tokens, g.sentence)
+	if len(g.misses) == 0 && g.assent == nil && !g.supported && !g.spoke && !hasClass(tokens, lex.Courtesy) && len(tokens) > 0 {
+		return []Miss{*g.missAll(Unsupported, tokens, 0)} // only a name, or only words that lead in
+	}
 	if len(g.misses) == 0 && g.assent != nil && !g.mayAssent(tokens) {
 		g.misses = append(g.misses, *g.miss(Assent, g.assent, 0))
 	}
@@ -145,7 +150,8 @@ func (g *grounder) sentence(tokens []token.Token, marked bool) {
 		}
 		run = nil
 	}
-	for _, piece := range clauses(tokens) {
+	parts := clauses(tokens)
+	for _, piece := range parts {
 		if len(run) == 0 || len(bare(piece)) == 1 {
 			if rest := g.dropAssent(piece); len(rest) < len(piece) {
 				flush()
@@ -153,7 +159,7 @@ func (g *grounder) sentence(tokens []token.Token, marked bool) {
 			}
 		}
 		switch stated := len(run) > 0 && !asking; {
-		case len(bare(piece)) == 0:
+		case len(bare(piece)) == 0, aside(piece) && len(parts) > 1:
 			if len(run) > 0 {
 				run = join(run, piece)
 			}
@@ -176,69 +182,6 @@ func (g *grounder) sentence(tokens []token.Token, marked bool) {
 	flush()
 }
 
-// clauses gives a sentence's pieces. Where the verb comes last, so does what
-// makes a question of them, and the members of a list stay with it.
-func clauses(tokens []token.Token) [][]token.Token {
-	parts := pieces(tokens)
-	if !verbLast(&tokens[len(tokens)-1]) {
-		return parts
-	}
-	n := 0
-	for _, piece := range parts[1:] {
-		last := &parts[n][len(parts[n])-1]
-		if last.Is(lex.Courtesy|lex.Assent|lex.Yes|lex.Polite|lex.Verb|lex.Because|lex.Query) || last.Is(lex.Function) && piece[0].Kind == token.Pause || !verbLast(last) && last.Kind == token.Word && !piece[0].Is(lex.And) {
-			n++
-			parts[n] = piece
-		} else {
-			parts[n] = join(parts[n], piece)
-		}
-	}
-	return parts[:n+1]
-}
-
-// dropAssent takes a "yes" or an "OK" off the front of a piece, and remembers it.
-func (g *grounder) dropAssent(piece []token.Token) []token.Token {
-	for rest := bare(piece); len(rest) > 0; rest = bare(piece) {
-		t, next := &rest[0], token.At(rest, 1)
-		alone := len(rest) == 1 || next.Is(lex.Wh|lex.Courtesy|lex.Wish|lex.Assent|lex.We|lex.Pronoun) || g.named(next)
-		if !(t.Is(lex.Assent|lex.Yes) && (alone || !t.Is(lex.Polite|lex.Loose))) && !(t.Key == "no" && len(rest) == 1) {
-			break
-		}
-		g.agree(t)
-		piece = rest[1:]
-	}
-	return piece
-}
-
-func (g *grounder) agree(t *token.Token) {
-	if g.assent == nil || t.Is(lex.Yes|lex.Not) {
-		g.assent = t
-	}
-}
-
-// mayAssent reports whether a word of agreement adds nothing to the rest of the
-// reply. It would if it stood alone, or answered something that the rest does not repeat.
-func (g *grounder) mayAssent(reply []token.Token) bool {
-	if !g.supported && (!g.spoke || g.assent.Is(lex.Yes|lex.Not)) {
-		return false
-	}
-	granted := false
-	sentences(g.request(), func(sentence []token.Token, _ bool) {
-		if hasClass(sentence, lex.Wh) && !hasClass(sentence, lex.Offer|lex.Loaded) {
-			return
-		}
-		for i := range sentence {
-			t := &sentence[i]
-			if meaningful(t) && (!t.Is(conversational|lex.Courtesy|lex.Info|lex.Order) || t.Is(lex.Loaded)) && t.Key != "@" && token.At(sentence, i-1).Key != "@" {
-				granted = granted || !slices.ContainsFunc(reply, func(said token.Token) bool {
-					return said.Key == t.Key && said.Day.Day == t.Day.Day && said.Day.Month == t.Day.Month
-				})
-			}
-		}
-	})
-	return !granted
-}
-
 func (g *grounder) question(tokens []token.Token) {
 	if t := promise(tokens, true); t != nil {
 		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
@@ -249,7 +192,7 @@ func (g *grounder) question(tokens []token.Token) {
 		return
 	}
 	supported := g.supported
-	g.statement(tokens, true)
+	g.statement(tokens, !directs(tokens))
 	g.supported, g.spoke = supported, true
 }
 

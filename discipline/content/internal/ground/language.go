@@ -57,11 +57,11 @@ func alien(word string) bool {
 }
 
 func (n *tally) foreign() bool {
-	return n.alien > 0 || n.hiragana == 0 && n.han >= 4 && n.han > 2*n.known ||
+	return n.alien > 0 || n.hiragana == 0 && n.han >= 2 && n.han > n.known ||
 		n.marked > 0 && 2*n.marked+n.unknown > n.known
 }
 
-func (n *tally) unfamiliar() bool { return n.unknown >= 3 && n.unknown > 2*n.known }
+func (n *tally) unfamiliar() bool { return n.unknown >= 2 && n.unknown > 2*n.known }
 
 // uncovered finds the first sentence that is in no covered language.
 func uncovered(text *fold.Text, tokens []token.Token, other func(*tally) bool) *Miss {

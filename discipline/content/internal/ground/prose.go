@@ -13,7 +13,9 @@ const conversational = lex.Polite | lex.Inform | lex.Help | lex.Offer | lex.Requ
 // idle reports whether a word of the reply needs no evidence.
 func idle(c *claim, it *item) bool {
 	switch {
-	case it.inherited && it.Is(lex.Hedge):
+	case it.inherited && it.Is(lex.Hedge), it.Key == "estimate": // a hedge only claims less
+		return true
+	case it.Key == "use" && token.At(c.tokens, it.at+1).Is(lex.Tag):
 		return true
 	case c.asking && it.Is(conversational|lex.Convey|lex.Info) && !it.Is(lex.Loaded|lex.Event|lex.Thing), c.asking && it.Key == "if":
 		return true
@@ -82,7 +84,7 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 
 // says reports whether the fact has the word, in the same role.
 func says(fact *claim, word *item) bool {
-	if word.Key == "available" && fact.can {
+	if word.Key == "available" && fact.can || word.Key == "open" && fact.has("available") && fact.any(isDay) && !fact.any(func(it *item) bool { return it.Is(lex.Thing) }) {
 		return true
 	}
 	return fact.any(func(it *item) bool {
@@ -106,46 +108,6 @@ func counts(fact, c *claim, it *item) bool {
 		}
 	}
 	return n > 0 && counted.Is(lex.Generic) && !counted.Is(lex.Unit) && it.Key == token.Format(float64(n))
-}
-
-// differs finds what makes a claim untrue to a fact that has all its words: a
-// denial, another tense or party, or a condition left out.
-func (g *grounder) differs(fact, c *claim, depth int) *Miss {
-	if fact.denied != c.denied {
-		return g.missAll(Contradicted, c.tokens, depth)
-	}
-	if fact.done != c.done && !c.asking || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking {
-		return g.missAll(Altered, c.tokens, depth)
-	}
-	state := fact.denied || c.any(func(it *item) bool { return it.Is(lex.State) })
-	for i := range fact.items {
-		var kept bool
-		switch it := &fact.items[i]; {
-		case it.Kind == token.Word && (it.Is(lex.Hedge) || it.role == lex.Per):
-			kept = c.has(it.Key)
-		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
-			kept = c.has(it.Key) || c.can || c.asking || fact.denied || g.listsAll(fact, c)
-		case state && (isDay(it) || it.label && it.subject):
-			kept = c.any(func(said *item) bool { return said.IsValue() && rivals(said, it) })
-		default:
-			continue
-		}
-		if !kept {
-			return g.missAll(Unqualified, c.tokens, depth)
-		}
-	}
-	return nil
-}
-
-func (g *grounder) listsAll(fact, c *claim) bool {
-	n := 0
-	return !fact.any(func(known *item) bool {
-		if !known.IsValue() {
-			return false
-		}
-		n++
-		return !c.any(func(said *item) bool { return said.IsValue() && g.same(said, known) })
-	}) && n > 1
 }
 
 // combined accepts a claim that draws its values from several facts about one thing.

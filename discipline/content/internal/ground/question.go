@@ -26,28 +26,34 @@ func asks(piece []token.Token, marked, stated bool) bool {
 	for i := range piece {
 		t, next := &piece[i], token.At(piece, i+1)
 		switch {
-		case t.Is(lex.Request | lex.Offer), t.Is(lex.Query) && marked && !stated:
+		case i == 0 && !stated && commands(piece), t.Is(lex.Request | lex.Offer), t.Is(lex.Query) && marked && !stated:
 			return true
 		case t.Is(lex.Wh):
 			if stated && next.Is(lex.Verb|lex.We|lex.You|lex.Loose) && (t.Key == "which" || t.Key == "who" || !marked) {
 				return false // a relative clause
 			}
 			verb := slices.IndexFunc(piece[i:], func(t token.Token) bool { return t.Is(lex.Verb | lex.Offer | lex.Request) })
-			return marked || next.Is(lex.You) || verb > 0 && !hasClass(piece[i:i+verb], lex.Article|lex.We|lex.Pronoun)
+			return marked || next.Is(lex.You) || !stated && verb < 0 && piece[len(piece)-1].Is(lex.Generic|lex.Wh) || verb > 0 && !hasClass(piece[i:i+verb], lex.Article|lex.We|lex.Pronoun)
 		case t.Is(lex.Verb) && !stated:
 			return marked && !next.IsValue() || marked && t.Is(lex.Verb) || next.Is(lex.We|lex.You) || next.Key == "there"
 		case t.Is(lex.Verb):
 			return marked && next.Is(lex.We|lex.You|lex.Pronoun) || marked && next.Key == "there"
-		case !t.Is(lex.Function|lex.Assent|lex.Courtesy) || t.Is(lex.Article|lex.We|lex.You|lex.Pronoun) || t.Key == "there":
+		case !t.Is(lex.Function|lex.Assent|lex.Courtesy|lex.Ordinal) || t.Is(lex.Article|lex.We|lex.You|lex.Pronoun) || t.Key == "there":
 			// Without inversion, only a fragment or a question word makes a question: "Pickup date?", "You need it until when?"
 			wh := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Wh) })
 			if wh >= 0 {
-				return marked && !hasClass(piece[:wh], lex.Verb)
+				return marked && (!hasClass(piece[:wh], lex.Verb) || t.Is(lex.You) && wh == len(piece)-1)
 			}
 			return marked && !stated && !hasClass(piece, lex.Verb) && (hasClass(piece, lex.Generic|lex.Info|lex.Assist) || t.IsValue())
 		}
 	}
 	return false
+}
+
+// commands reports whether a piece starts with a bare verb of telling or sending: "Specify the site."
+func commands(piece []token.Token) bool {
+	verb, next := token.At(piece, 0), token.At(piece, 1)
+	return verb.Is(lex.Inform|lex.Convey) && !verb.Past && !verb.Is(lex.Request) && !verbLast(verb) && (next.Is(lex.Article|lex.Wh) || next.Key == "me" || next.Key == "us")
 }
 
 // continues reports whether a piece only adds to the question before it: "… and the tracking number?"
@@ -61,8 +67,16 @@ func continues(question, piece []token.Token) bool {
 	if hasClass(piece[:min(2, len(piece))], lex.Because|lex.But) || hasClass(piece, lex.Verb|lex.We|lex.Wh|lex.Request|lex.Offer) {
 		return false
 	}
+	listed := hasClass(piece[:min(2, len(piece))], lex.And)
 	piece = bare(piece)
-	return len(piece) <= 2 || piece[0].Is(lex.Function|lex.Inform|lex.Generic|lex.Info|lex.Polite) || piece[0].IsValue() || piece[1].Is(lex.Generic|lex.Info)
+	first := &piece[0]
+	switch {
+	case first.IsValue(), first.Capital && first.Unknown() && len(piece) <= 2, first.Is(lex.Preposition | lex.Inform | lex.Generic | lex.Info | lex.Assist), token.At(piece, 1).Is(lex.Generic | lex.Info):
+		return true
+	case hasClass(question, lex.Request): // more to do, unless it is more to tell
+		return first.Is(lex.Article) && (hasClass(piece, lex.Generic|lex.Info) || listed && hasClass(question, lex.Inform)) || first.Is(lex.Polite) && hasClass(piece, lex.Info)
+	}
+	return listed && (len(piece) <= 2 || first.Is(lex.Function|lex.Polite)) || len(piece) <= 2 || first.Is(lex.Polite) || first.Is(lex.Article) && piece[len(piece)-1].Is(lex.Generic|lex.Info|lex.Thing)
 }
 
 // plain reports whether a question or request only seeks information, and so needs no fact.
@@ -89,17 +103,31 @@ func (g *grounder) plain(c *claim) bool {
 			light = false
 		}
 	}
-	frame := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Request | lex.Offer) })
-	if frame < 0 {
-		return true
-	}
-	open := hasClass(piece[:frame], lex.Wh) || verbLast(&piece[frame]) && hasClass(piece, lex.Wh)
-	if piece[frame].Is(lex.Offer) {
+	if frame := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Request | lex.Offer) }); frame >= 0 && piece[frame].Is(lex.Offer) {
+		open := hasClass(piece[:frame], lex.Wh) || verbLast(&piece[frame]) && hasClass(piece, lex.Wh)
 		// "When would you like …" asks for a choice. "Would you like …" offers something.
 		passive := c.any(func(it *item) bool { return it.Past && it.at > frame && it.Is(lex.Event|lex.Convey) })
-		return open && !passive || light && (hasClass(piece, lex.Assist|lex.Info|lex.Help) || len(c.items) > 1 && hasClass(piece, lex.Generic))
+		return open && !passive || light && (g.supported && !hasClass(piece, lex.We) || hasClass(piece, lex.Assist|lex.Info|lex.Help) || len(c.items) != 1 && hasClass(piece, lex.Generic) || token.At(piece, frame+2).Is(lex.Generic) && frame+3 == len(piece))
 	}
-	return open && piece[frame].Key != "please" || seeksInformation(piece, frame)
+	return !directs(piece)
+}
+
+// directs reports whether a request tells the reader to do something, which is as good as a statement.
+func directs(piece []token.Token) bool {
+	if rest := bare(piece); commands(rest) {
+		return !seeksInformation(rest, 0)
+	}
+	for i := range piece {
+		switch t := &piece[i]; {
+		case t.Is(lex.Wh) && !verbLast(t), t.Is(lex.Offer):
+			return false
+		case t.Is(lex.Request):
+			return !seeksInformation(piece, i) && !(verbLast(t) && t.Is(lex.Query) && hasClass(piece, lex.Wh))
+		case t.Is(lex.Future) && token.At(piece, i+1).Is(lex.You) && token.At(piece, i+2).Is(lex.Event|lex.Convey):
+			return !token.At(piece, i+2).Is(lex.Convey) || !object(piece, i+2, 1) // "will you start?"
+		}
+	}
+	return false
 }
 
 // seeksInformation reports whether a request asks for words or papers, and not for goods or work.

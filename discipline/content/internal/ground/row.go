@@ -34,6 +34,9 @@ func newRow(tokens []token.Token) row {
 		if colon < 1 || colon > 5 || colon == end-1 || slices.ContainsFunc(tokens[:colon], func(t token.Token) bool { return t.Kind != token.Word }) {
 			return nil
 		}
+		if end-colon > 4 && slices.ContainsFunc(tokens[colon:end], func(t token.Token) bool { return t.Is(lex.Verb) && !t.Capital }) {
+			return nil // a sentence under a heading
+		}
 		f := field{label: tokens[:colon], value: newClaim(tokens[colon+1 : end])}
 		for i := range f.label {
 			if t := &f.label[i]; t.Role == lex.From || t.Role == lex.To || strict(t.Role) {
@@ -122,9 +125,14 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 		}
 		if f := g.fieldOf(r, c, it); f != nil {
 			used, denied, depth = append(used, f), denied || f.value.denied, depth+2
+		} else if it.Spelled && it.Key == "1" && it.subject && token.At(c.tokens, it.at+1).Unknown() {
+			continue // "one model is …" picks one out
 		} else if !g.echoes(it) || slices.ContainsFunc(r, func(f field) bool { return f.value.any((*item).identifies) || hasClass(f.label, lex.Order) }) {
 			return g.miss(Misplaced, it.Token, depth)
 		}
+	}
+	if len(used) == 0 && g.supported && r.praises(c) {
+		return nil
 	}
 	if len(used) == 0 {
 		return g.missAll(Unsupported, c.tokens, 0)
@@ -139,7 +147,7 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 		switch {
 		case at >= 0:
 			denied = denied || r[at].value.denied
-		case it.Is(lex.Loose) && !it.Is(lex.Loaded), idle(c, it), it.Key == "if" && hasClass(c.tokens, lex.You):
+		case it.Is(lex.Loose) && presents(c, it), idle(c, it), it.Key == "if" && hasClass(c.tokens, lex.You):
 		case (noun == "" || noun == it.Key) && r.mayBeCalled(c, it, used):
 			noun = it.Key
 		default:
@@ -150,7 +158,7 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 	if denied != c.denied {
 		return g.missAll(Contradicted, c.tokens, depth)
 	}
-	if c.done && c.any(isEvent) && !slices.ContainsFunc(used, func(f *field) bool { return slices.ContainsFunc(f.label, func(t token.Token) bool { return t.Past }) }) {
+	if c.done && !c.asking && c.any(isEvent) && !slices.ContainsFunc(used, func(f *field) bool { return slices.ContainsFunc(f.label, func(t token.Token) bool { return t.Past }) }) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
 	for i := range r {
@@ -164,6 +172,30 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 		}
 	}
 	return nil
+}
+
+// presents reports whether a loose word only presents the row. It does not when
+// it passes judgement on a date, says what the desk wants, or adds to a quantity.
+func presents(c *claim, word *item) bool {
+	switch {
+	case word.Is(lex.Loaded):
+		return token.At(c.tokens, word.at+1).Kind != token.Number || token.At(c.tokens, word.at+2).Unknown()
+	case c.asking:
+		return true
+	case token.At(c.tokens, word.at-1).Is(lex.We):
+		return !word.Is(lex.Polite)
+	}
+	return !c.any(func(it *item) bool { return it.subject && isDay(it) }) || c.any(func(it *item) bool { return it.Kind == token.Name })
+}
+
+// praises reports whether a claim only calls the row's subject a good one of its kind.
+func (r row) praises(c *claim) bool {
+	last := &c.tokens[len(c.tokens)-1]
+	named := func(t *token.Token) bool {
+		return t.Unknown() && slices.ContainsFunc(r, func(f field) bool { return f.labelled(t.Key) })
+	}
+	return !c.denied && token.At(bare(c.tokens), 0).Is(lex.Pronoun) && (named(last) || last.Is(lex.Generic)) && len(c.items) > 0 &&
+		!c.any(func(it *item) bool { return !named(it.Token) && (!it.Is(lex.Loose) || it.Is(weighty)) })
 }
 
 // fieldOf finds the field that a value of the reply comes from.
@@ -234,7 +266,7 @@ func (r row) misled(f *field, c *claim, said *item) bool {
 // describes. It cannot where the row names its item, or where the desk knows
 // the word as something in particular, or where the word says something of the thing.
 func (r row) mayBeCalled(c *claim, it *item, used []*field) bool {
-	if !it.Unknown() || it.Past || it.Capital && it.at > 0 || verbLast(it.Token) || slices.ContainsFunc(r, func(f field) bool { return f.labelled("item") }) {
+	if !it.Unknown() && !(it.Is(lex.Thing) && !it.Is(lex.Tag) && used[0].name != "" && token.At(c.tokens, it.at+1).Is(lex.Generic)) || it.Past || it.Capital && it.at > 0 || verbLast(it.Token) || slices.ContainsFunc(r, func(f field) bool { return f.labelled("item") }) {
 		return false
 	}
 	if c.asking {
@@ -247,6 +279,9 @@ func (r row) mayBeCalled(c *claim, it *item, used []*field) bool {
 	opener, next := token.At(c.tokens, at), token.At(c.tokens, it.at+1)
 	if next.Unknown() || next.Is(lex.Thing) || !opener.Is(lex.Article) && !it.anchor {
 		return false
+	}
+	if f := used[0]; f.name != "" && f.label[len(f.label)-1].Is(lex.Generic) && !hasClass(f.label, weighty) && it.subject {
+		return true // whatever has this name or address
 	}
 	if described || next.Is(lex.Loose) || next.Kind == token.Name {
 		return !token.At(c.tokens, at-1).Is(lex.Preposition) || it.anchor || used[0].name != ""

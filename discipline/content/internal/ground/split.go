@@ -67,6 +67,8 @@ func breaks(tokens []token.Token, i int) bool {
 	case t.Kind == token.Pause:
 		ranged := (t.Key == "-" || t.Key == "~") && before.IsValue() && after.IsValue()
 		return t.Key != ":" && !ranged && !(before.Is(lex.Particle) && !token.At(tokens, i-2).Is(lex.Verb|lex.Courtesy))
+	case t.Is(lex.And) && before.IsValue() && after.IsValue() && token.At(tokens, i-2).Role == lex.From: // between 8:00 and 16:00
+		return false
 	case t.Is(lex.Particle) && before.Is(lex.Verb|lex.Courtesy): // が and から join clauses when they follow a verb
 		return true
 	}
@@ -139,8 +141,12 @@ func standsAlone(current, next *claim) bool {
 		return false
 	case next.denied, opening[0].Key == ";", hasClass(opening, lex.But|lex.Because), predicated(current) && hasClass(next.tokens, lex.Verb) && hasClass(current.tokens, lex.Verb):
 		return true
+	case hasClass(opening, lex.We|lex.You):
+		return true
 	case weight(next) < 2:
 		return false
+	case next.any(func(it *item) bool { return it.Kind == token.Word && !it.anchor && current.has(it.Key) }):
+		return true // the same verb again
 	case current.any(isPredicate) && next.any(isPredicate) && next.any(isValue) && current.any(isValue):
 		listed := current.tokens[len(current.tokens)-1].IsValue() && token.At(next.tokens, 1).IsValue() && !next.any(isEvent)
 		return !listed
@@ -185,4 +191,24 @@ func (c *claim) borrow(from *claim, wanted func(*item) bool) {
 			c.items = append(c.items, it)
 		}
 	}
+}
+
+// clauses gives a sentence's pieces. Where the verb comes last, so does what
+// makes a question of them, and the members of a list stay with it.
+func clauses(tokens []token.Token) [][]token.Token {
+	parts := pieces(tokens)
+	if !verbLast(&tokens[len(tokens)-1]) {
+		return parts
+	}
+	n := 0
+	for _, piece := range parts[1:] {
+		last := &parts[n][len(parts[n])-1]
+		if last.Is(lex.Courtesy|lex.Assent|lex.Yes|lex.Polite|lex.Verb|lex.Because|lex.Query) || last.Is(lex.Function) && piece[0].Kind == token.Pause || !verbLast(last) && last.Kind == token.Word && !piece[0].Is(lex.And) {
+			n++
+			parts[n] = piece
+		} else {
+			parts[n] = join(parts[n], piece)
+		}
+	}
+	return parts[:n+1]
 }

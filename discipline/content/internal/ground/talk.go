@@ -39,6 +39,13 @@ func (g *grounder) named(t *token.Token) bool {
 
 func idleToday(t *token.Token) bool { return t.Kind == token.Relative && t.Key == "today" }
 
+// aside reports whether a piece only leads in to what follows: "also", "for reference".
+func aside(piece []token.Token) bool {
+	return all(bare(piece), func(t *token.Token) bool {
+		return t.Is(lex.Function) && t.Is(lex.Plain) && !t.Is(lex.Verb) || t.Is(lex.Ordinal) && t.Kind == token.Word
+	})
+}
+
 // courteous reports whether a piece is only a greeting, thanks, an apology, a good wish or an offer of help.
 func (g *grounder) courteous(piece []token.Token) bool {
 	piece = bare(piece)
@@ -50,9 +57,6 @@ func (g *grounder) courteous(piece []token.Token) bool {
 		return all(piece, address) && slices.ContainsFunc(piece, func(t token.Token) bool { return g.named(&t) }) ||
 			hasClass(piece, lex.Hedge) && hasClass(piece, lex.Polite|lex.Info) && all(piece, func(t *token.Token) bool {
 				return t.Key == "if" || t.Is(lex.Function|lex.Polite|lex.Info) && !t.Is(lex.We|lex.Not|weighty)
-			}) ||
-			len(piece) > 0 && all(piece, func(t *token.Token) bool {
-				return t.Is(lex.Function) && !t.Is(lex.Not|lex.Verb|lex.We|lex.You|lex.Pronoun|lex.Wh|lex.Query|lex.Done)
 			})
 	}
 	if piece[core].Is(lex.Wish) {
@@ -115,26 +119,33 @@ func (g *grounder) limit(piece []token.Token) bool {
 			if c := newClaim(piece); c.any(func(it *item) bool { return it.IsValue() && !g.echoes(it) }) {
 				return false
 			}
-		case t.Is(lex.Loaded|lex.State|lex.You|lex.Future) && !(t.Is(lex.You) && token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey)), t.Key == "require":
+		case t.Is(lex.Loaded|lex.State|lex.You|lex.Future) && !(t.Is(lex.You) && (token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey) || hasClass(piece[:i], lex.Wh))), t.Key == "require":
 			return false
 		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):
-		case !paper || t.Capital && i > 0:
+		case !paper || t.Capital && i > 0 && !token.At(piece, i+1).Is(lex.Info):
 			return false
 		case !t.Is(lex.Event | lex.Thing):
-			unknown++
+			// Any other word may only say which information is meant.
+			if unknown++; !token.At(piece, i+1).Is(lex.Info|lex.Generic) && !(verbLast(t) && (token.At(piece, i+1).Key == "of" || token.At(piece, i-1).Key == "of")) && !token.At(piece, i-1).Is(lex.Preposition) && !(token.At(piece, i-1).Is(lex.Article) && token.At(piece, i-2).Is(lex.Preposition)) {
+				return false
+			}
 		}
 	}
 	if denials != 1 || unknown > 2 {
 		return false
 	}
 	if verbLast(&piece[len(piece)-1]) {
-		return nearest(piece, len(piece), -1).Is(lex.Perceive)
+		verb := nearest(piece, len(piece), -1)
+		return verb.Is(lex.Perceive) && (!verb.Is(lex.Inform) || hasClass(piece, lex.Can))
 	}
 	// The desk is the subject, and what it denies is perceiving: "I cannot read", "I have no", "that is not in my records".
 	not := slices.IndexFunc(piece, func(t token.Token) bool { return t.Is(lex.Not) })
 	for i := not + 1; i < len(piece) && (piece[i].Is(lex.Function) || piece[i].Is(lex.Perceive)); i++ {
 		if t := &piece[i]; t.Is(lex.Perceive) && (hasClass(piece[:not], lex.We) || !t.Is(lex.Verb) && t.Key == "on-record") {
-			return !t.Is(lex.Verb) || paper || hasClass(piece[i:], lex.Pronoun)
+			if t.Is(lex.Verb) { // have
+				return paper || hasClass(piece[i:], lex.Pronoun)
+			}
+			return t.Is(lex.Plain) || t.Key == "on-record" || hasClass(piece[:i], lex.Can)
 		}
 	}
 	return paper && token.At(piece, not-1).Is(lex.Perceive) && hasClass(piece[:not], lex.We) && token.At(piece, not+1).Kind == token.Word && !piece[not+1].Past

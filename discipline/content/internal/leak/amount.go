@@ -113,6 +113,9 @@ func withCents(tokens []token.Token, i int) (value string, last int) {
 	if err != nil || notCents != nil || tokens[last].Kind != token.Number || cents > 99 || last > i+2 && !token.At(tokens, last+1).Is(lexicon.Cent) {
 		return "", i
 	}
+	if token.At(tokens, last+1).Is(lexicon.Cent) {
+		last++
+	}
 	return token.Format(float64(whole) + float64(cents)/100), last
 }
 

@@ -68,12 +68,14 @@ const (
 
 	Currency
 	MaybeCurrency
+	CurrencyCode
 	Cent
 	Foreign
 	Abbreviation
 	Company
 	Opposite // the negation of its concept: "closed" is "open", negated
 	Assist
+	Plain
 )
 
 var classNames = map[string]Class{
@@ -91,7 +93,7 @@ var classNames = map[string]Class{
 	"numeral": Numeral, "scale": Scale, "point": Point, "ordinal": Ordinal, "month": Month, "weekday": Weekday,
 	"relative": Relative, "clock": Clock, "meridiem": Meridiem, "mark": Mark, "after": After,
 
-	"currency": Currency, "maybe-currency": MaybeCurrency, "cent": Cent, "foreign": Foreign,
+	"currency": Currency, "maybe-currency": MaybeCurrency, "currency-code": CurrencyCode, "word": Plain, "cent": Cent, "foreign": Foreign,
 	"abbreviation": Abbreviation, "company": Company,
 }
 

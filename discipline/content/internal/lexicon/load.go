@@ -128,7 +128,7 @@ func (l *loader) entries(key, list string) error {
 			key = ""
 			continue
 		}
-		if classNames[name] == 0 && name != "word" {
+		if classNames[name] == 0 {
 			return fmt.Errorf("%q is not a class", name)
 		}
 		class |= classNames[name]

@@ -3,9 +3,6 @@
 package rules
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	"github.com/parleydesk/parley/discipline/content/internal/fold"
 	"github.com/parleydesk/parley/discipline/content/internal/lexicon"
 	"github.com/parleydesk/parley/discipline/content/internal/token"
@@ -66,6 +63,9 @@ func disclaimed(rule string, tokens []token.Token, first, last int) bool {
 		next := token.At(tokens, last+1)
 		return next.Is(lexicon.Not) || next.Is(lexicon.Query) && !tokens[last].Is(lexicon.We) || next.Is(lexicon.Function) && token.At(tokens, last+2).Is(lexicon.Query)
 	}
+	if rule == "money_movement" && statesTerms(tokens, first, last) {
+		return true
+	}
 	if tokens[first].Is(lexicon.We) {
 		return false
 	}
@@ -77,53 +77,12 @@ func disclaimed(rule string, tokens []token.Token, first, last int) bool {
 	return false
 }
 
-// money reports whether token i names a currency, and gives the amount's extent.
-func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bool) {
-	t := &tokens[i]
-	if t.Kind != token.Word {
-		return 0, 0, false
-	}
-	first, last = i, i
-	if token.At(tokens, i-1).Kind == token.Number {
-		first--
-	} else if token.At(tokens, i+1).Kind == token.Number {
-		last++
-	}
-	switch {
-	case t.Is(lexicon.Currency):
-		return first, last, true
-	case t.Is(lexicon.MaybeCurrency): // also an everyday word: it needs a figure, and a code needs its capitals
-		if t.Is(lexicon.Abbreviation) {
-			return first, last, first != last && t.Capital && text.Upper(int(t.End)-1)
-		}
-		before := token.At(tokens, i-1)
-		return first, i, first < i || before.Kind == token.Word && !before.Is(lexicon.Function) && token.At(tokens, i-2).Kind == token.Number
-	case first < i && t.Word == nil:
-		return first, last, compound(t) || scaled(t)
-	case first < i && t.Is(lexicon.Article) && tokens[first].Spelled: // four hundred a rack
-		return first, last, token.At(tokens, i+1).Is(lexicon.Thing) && !token.At(tokens, first-1).Is(lexicon.Tag)
-	}
-	return 0, 0, false
-}
-
-// compound finds a currency at the end of an unspaced word, such as 豪ドル.
-func compound(t *token.Token) bool {
-	if first, _ := utf8.DecodeRuneInString(t.Key); first < 0x3000 {
-		return false
-	}
-	for i := range t.Key {
-		if w := lexicon.Default().Exact(t.Key[i:]); w != nil && w.Class.Has(lexicon.Currency|lexicon.MaybeCurrency) {
+// statesTerms reports whether talk of paying gives a period, as in "we make payment within 30 days". That is a price matter.
+func statesTerms(tokens []token.Token, first, last int) bool {
+	for i := first; i < min(len(tokens), last+5) && tokens[i].Kind != token.Stop && !tokens[i].Past; i++ {
+		if (tokens[i].Role == lexicon.AtMost || tokens[i].Key == "net") && token.At(tokens, i+1).Kind == token.Number && !token.At(tokens, i+2).Is(lexicon.Currency) {
 			return true
 		}
 	}
 	return false
-}
-
-// scaled finds a code with a prefix for thousands or millions, such as MUSD.
-func scaled(t *token.Token) bool {
-	if len(t.Key) != 4 || strings.IndexByte("kmbt", t.Key[0]) < 0 {
-		return false
-	}
-	w := lexicon.Default().Exact(t.Key[1:])
-	return w != nil && w.Class.Has(lexicon.Currency)
 }

@@ -166,7 +166,8 @@ func numerals(tokens []Token) []Token {
 			}
 			// Alone, a numeral that is also a pronoun ("that one") counts only before what it counts.
 			next := At(tokens, i+1)
-			if length > 1 || !t.Is(lexicon.Function) || next.Unknown() && !next.Capital && !At(tokens, n-1).Is(lexicon.Article) || next.Is(lexicon.Unit|lexicon.Thing|lexicon.Currency|lexicon.Meridiem|lexicon.Mark) {
+			if length > 1 || At(tokens, n-1).Is(lexicon.Month|lexicon.Tag) || t.Is(lexicon.Ordinal) && next.Key == "of" && At(tokens, i+2).Is(lexicon.Month) ||
+				!t.Is(lexicon.Function|lexicon.Loose) || next.Unknown() && !next.Capital && !At(tokens, n-1).Is(lexicon.Article) || t.Is(lexicon.Function) && next.Is(lexicon.Unit) || next.Is(lexicon.Month|lexicon.Thing|lexicon.Currency|lexicon.Meridiem|lexicon.Mark) {
 				t.Spelled = t.Kind == Word
 				t.Kind, t.Key, t.End, t.Class = Number, Format(value), tokens[i+length-1].End, t.Class&lexicon.Ordinal
 			}

@@ -189,6 +189,9 @@ func (s *scanner) mark(i int, r rune, size int) int {
 		if digit(after) && (before == ' ' || before == '$') {
 			return s.number(i)
 		}
+		if letter(after) && before == ' ' { // .dwg
+			return end
+		}
 		if n := len(s.out); s.last().Is(lexicon.Not) && At(s.out, n-2).Is(lexicon.Tag) && digit(s.at(end+1)) {
 			s.out = s.out[:n-1] // gate no. 4
 			return end

@@ -53,7 +53,9 @@ func (t *Token) IsValue() bool { return t.Kind >= Number }
 func (t *Token) Is(c lexicon.Class) bool { return t.Class&c != 0 }
 
 // Unknown reports whether the token is a word that no language gives a part to play.
-func (t *Token) Unknown() bool { return t.Kind == Word && t.Class == 0 && t.Role == lexicon.NoRole }
+func (t *Token) Unknown() bool {
+	return t.Kind == Word && t.Class&^(lexicon.MaybeCurrency|lexicon.CurrencyCode|lexicon.Company) == 0 && t.Role == lexicon.NoRole
+}
 
 // Read appends a text's tokens to buf, which must be empty.
 func Read(text *fold.Text, buf []Token) []Token {

@@ -39,7 +39,10 @@ func (s *scanner) standalone(start int, script fold.Script) *lexicon.Word {
 	farthest := 0
 	for w := range s.lex.Starting(text) {
 		// After a number, 分から is minutes and "from", not "understand".
-		if counted && best != nil && best.Class.Has(lexicon.Mark) && !w.Class.Has(lexicon.Unit|lexicon.Currency) {
+		if counted && best != nil && best.Class.Has(lexicon.Mark|lexicon.Scale) && !w.Class.Has(lexicon.Unit|lexicon.Currency) {
+			continue
+		}
+		if w.Class.Has(lexicon.Yes) && len(w.Text) <= len("はい") && s.last().Kind != Stop && s.last().Kind != Pause {
 			continue
 		}
 		// Particles run into the next word, so take the reading that gets farthest in two: は|いつ, not はい|つ.

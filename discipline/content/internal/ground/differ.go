@@ -1,0 +1,89 @@
+package ground
+
+import (
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// differs finds what makes a claim untrue to a fact that has all its words: a
+// denial, another tense or party, or a condition left out.
+func (g *grounder) differs(fact, c *claim, depth int) *Miss {
+	if fact.denied != c.denied {
+		return g.missAll(Contradicted, c.tokens, depth)
+	}
+	if fact.done != c.done && !c.asking || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
+		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) {
+		return g.missAll(Altered, c.tokens, depth)
+	}
+	state := fact.denied || c.any(func(it *item) bool { return it.Is(lex.State) })
+	for i := range fact.items {
+		var kept bool
+		switch it := &fact.items[i]; {
+		case it.Kind == token.Word && (it.Is(lex.Hedge) || it.role == lex.Per):
+			kept = c.has(it.Key)
+		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
+			kept = c.has(it.Key) || c.has("open") || c.can || c.asking || fact.denied || g.listsAll(fact, c)
+		case state && (isDay(it) || it.label && it.subject), it.IsValue() && (fact.denied || it.subject && strict(it.role)):
+			kept = c.any(func(said *item) bool { return said.IsValue() && rivals(said, it) })
+		case it.Kind == token.Word && fact.denied && !it.anchor && !it.Is(lex.Order): // to deny of less is to deny more
+			kept = c.has(it.Key)
+		case it.label && it.role == lex.To && fact.any(isEvent) && !c.any(isEvent): // bound for gate 4 is not at gate 4
+			kept = !c.any(func(said *item) bool { return said.label && said.role != lex.To && g.same(said, it) && c.any(isAmount) })
+		case it.Kind == token.Word && !it.anchor && !it.inherited && !c.has(it.Key):
+			kept = dispensable(fact, c, it)
+		default:
+			continue
+		}
+		if !kept {
+			return g.missAll(Unqualified, c.tokens, depth)
+		}
+	}
+	return nil
+}
+
+func (g *grounder) listsAll(fact, c *claim) bool {
+	n := 0
+	return !fact.any(func(known *item) bool {
+		if !known.IsValue() {
+			return false
+		}
+		n++
+		return !c.any(func(said *item) bool { return said.IsValue() && g.same(said, known) })
+	}) && n > 1
+}
+
+// recast reports whether a claim gives the fact's words other parts: its subject
+// and object change places, or the desk stands in for someone that it names.
+func recast(fact, c *claim) bool {
+	noun := func(it *item) bool { return it.Kind == token.Word && !it.anchor && !it.inherited && !isPredicate(it) }
+	moved := func(subject bool) bool {
+		return fact.any(func(known *item) bool {
+			return noun(known) && known.subject == subject && c.any(func(said *item) bool { return said.Key == known.Key && noun(said) && said.subject != subject })
+		})
+	}
+	related := fact.any(func(it *item) bool { return noun(it) && it.Unknown() && !it.Capital && !it.subject })
+	if related && !verbLast(&c.tokens[len(c.tokens)-1]) && moved(true) && moved(false) {
+		return true
+	}
+	return c.party != 0 && fact.party == 0 && !c.asking && len(fact.items) > 0 && fact.items[0].Unknown() && fact.items[0].at == 0 && !c.has(fact.items[0].Key)
+}
+
+// dispensable reports whether a claim is still true to the fact without one of the fact's words.
+func dispensable(fact, c *claim, word *item) bool {
+	later := func(it *item) bool {
+		return it.at > word.at && c.any(func(said *item) bool {
+			return said.Kind == it.Kind && said.Key == it.Key && said.Day == it.Day && !said.subject
+		})
+	}
+	ownSubject := hasClass(c.tokens, lex.Verb) && c.any(func(it *item) bool { return it.subject && !it.inherited && (it.Is(lex.Thing) || it.identifies()) })
+	switch {
+	case c.asking, word.Is(lex.State | lex.Order), word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:
+		return true
+	case word.Is(lex.Event): // the inspection of the order is in Building C, but the order is not
+		return !word.subject || c.any(isEvent) || !ownSubject || c.any(isDay)
+	case !fact.any(isValue) && !word.subject: // helmets are required in the yard, and neither everywhere nor merely in it
+		return !ownSubject && word.Key == "require" && hasClass(c.tokens, lex.Request)
+	}
+	// What says how the subject stands to the rest: visitors may park in lot B, but are not in it.
+	return word.subject || word.Is(lex.Thing) || !ownSubject || !fact.any(later) || word.Key == "require" && c.any(func(it *item) bool { return !it.subject && it.Kind == token.Word && !it.anchor })
+}
