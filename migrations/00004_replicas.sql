@@ -29,8 +29,8 @@ CREATE TABLE connections (
 CREATE TABLE listeners (
     connection text NOT NULL,
     replica    integer NOT NULL,
-    since      timestamptz NOT NULL DEFAULT now(),
     heard      timestamptz NOT NULL DEFAULT now(),
+    missed     timestamptz, -- when its replica was first found gone
     PRIMARY KEY (connection, replica)
 );
 
@@ -38,10 +38,11 @@ CREATE TABLE gaps (
     channel     text PRIMARY KEY,
     replay_from timestamptz, -- null once replayed
     ended       timestamptz NOT NULL,
+    trusted     boolean NOT NULL DEFAULT false, -- operators give commands there
     active      timestamptz NOT NULL, -- the later, the sooner it is replayed
     not_before  timestamptz NOT NULL DEFAULT now()
 );
-CREATE INDEX gaps_open ON gaps (active DESC) WHERE replay_from IS NOT NULL;
+CREATE INDEX gaps_open ON gaps (trusted DESC, active DESC) WHERE replay_from IS NOT NULL;
 
 -- internal/audience: a higher version voids what any replica has looked up.
 CREATE TABLE audiences (

@@ -16,6 +16,7 @@ CREATE TABLE requests (
     grant_id     text,
     body         json, -- null once muted or purged
     burst        boolean NOT NULL DEFAULT false,
+    holding      boolean NOT NULL DEFAULT false, -- it is the command hold
     state        text NOT NULL, -- parked, waiting, running, done, muted
     replica      integer,
     claims       integer NOT NULL DEFAULT 0, -- the fence
@@ -26,6 +27,7 @@ CREATE TABLE requests (
 ) WITH (autovacuum_vacuum_scale_factor = 0.02); -- old rows must not put off cleaning the index of open ones
 CREATE INDEX requests_rate ON requests (channel, author, at);
 CREATE INDEX requests_open ON requests (channel) WHERE state IN ('parked', 'waiting', 'running');
+CREATE INDEX requests_holding ON requests (id) WHERE holding AND state IN ('parked', 'waiting', 'running');
 CREATE INDEX requests_budget ON requests (budget) WHERE budget IS NOT NULL;
 CREATE INDEX requests_grant ON requests (grant_id) WHERE grant_id IS NOT NULL;
 

@@ -68,7 +68,7 @@ func (r *Replayer) Lead(ctx context.Context, _ replica.ID) {
 func (r *Replayer) round(ctx context.Context, platform string) bool {
 	rows, _ := r.DB.Query(ctx, `
 		SELECT channel, replay_from, ended FROM gaps WHERE replay_from IS NOT NULL AND not_before <= now() AND starts_with(channel, $1)
-		ORDER BY active DESC LIMIT $2`, platform+"/", batchSize)
+		ORDER BY trusted DESC, active DESC LIMIT $2`, platform+"/", batchSize)
 	gaps, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (g gap, err error) {
 		err = row.Scan(db.ID(&g.channel), &g.from, &g.ended)
 		return g, err

@@ -43,6 +43,8 @@ type Tracker struct {
 	Woken    pause.Signal // makes the tracker look now
 	Marked   pause.Signal // tells this replica's Replayer of a new gap
 
+	heard map[*platforms.Conn]time.Time // when each was last on record as listening; Run's alone
+
 	mu     sync.Mutex
 	missed map[discipline.ID]time.Time
 }
@@ -64,6 +66,7 @@ func (t *Tracker) Wake() { t.Woken.Raise() }
 
 // Run tracks until ctx ends.
 func (t *Tracker) Run(ctx context.Context) {
+	t.heard = map[*platforms.Conn]time.Time{}
 	for ok := true; ok; ok = pause.Until(ctx, tick, t.Woken) {
 		id := t.Replica.ID()
 		// What was missed goes on record first: until then, it has not been heard.
@@ -81,6 +84,7 @@ func (t *Tracker) Run(ctx context.Context) {
 	}
 }
 
+// key is only a prefix until the bot knows who it is.
 func key(conn *platforms.Conn) string { return conn.Platform + "/" + conn.Self().Account }
 
 func (t *Tracker) markMissed(ctx context.Context) error {
@@ -88,6 +92,8 @@ func (t *Tracker) markMissed(ctx context.Context) error {
 	missed := t.missed
 	t.missed = nil
 	t.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
 	var err error
 	for channel, at := range missed {
 		if conn := t.Conns.For(channel); conn != nil && err == nil {
@@ -111,20 +117,26 @@ func (t *Tracker) sync(ctx context.Context, conn *platforms.Conn, id replica.ID)
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	breaks, broken := conn.Breaks()
+	began := time.Now()
 	var gap bool
 	err := t.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM listeners WHERE `+brokenSQL+`)`, key(conn), int32(id), broken).Scan(&gap)
-	if err == nil && gap {
-		err = t.closeGap(ctx, conn, id, broken)
+	var lastHeard time.Time
+	if broken { // a peer may have closed this replica's gap while it was still losing events
+		lastHeard = t.heard[conn]
+	}
+	if err == nil && (gap || !lastHeard.IsZero()) {
+		err = t.closeGap(ctx, conn, id, broken, lastHeard)
 	} else if err == nil {
 		_, err = t.DB.Exec(ctx, heardSQL, key(conn), int32(id))
 	}
 	if err == nil {
 		conn.Recorded(breaks)
+		t.heard[conn] = began
 	}
 	return err
 }
 
-func (t *Tracker) closeGap(ctx context.Context, conn *platforms.Conn, id replica.ID, broken bool) error {
+func (t *Tracker) closeGap(ctx context.Context, conn *platforms.Conn, id replica.ID, broken bool, lastHeard time.Time) error {
 	rules := t.Policy.Current()
 	channels, err := t.channels(ctx, rules, conn)
 	if err != nil {
@@ -138,8 +150,8 @@ func (t *Tracker) closeGap(ctx context.Context, conn *platforms.Conn, id replica
 		var began, deaf, now time.Time // deaf is since when no replica at all has heard anything
 		err := tx.QueryRow(ctx, `
 			WITH gone AS (DELETE FROM listeners WHERE `+brokenSQL+` RETURNING heard)
-			SELECT (SELECT min(heard) FROM gone), max(heard), now() FROM listeners WHERE connection = $1`,
-			key(conn), int32(id), broken).Scan(db.Time(&began), db.Time(&deaf), &now)
+			SELECT least((SELECT min(heard) FROM gone), $4), coalesce(max(heard), now()), now() FROM listeners WHERE connection = $1`,
+			key(conn), int32(id), broken, db.Null(lastHeard)).Scan(db.Time(&began), db.Time(&deaf), &now)
 		if err != nil {
 			return err
 		}
@@ -184,27 +196,31 @@ func (t *Tracker) channels(ctx context.Context, rules *policy.Snapshot, conn *pl
 	return slices.DeleteFunc(channels, func(id discipline.ID) bool { return !conn.Serves(id) || rules.Channels[id].Muted }), nil
 }
 
-// mark opens a gap in each channel, or widens the one that is open. Channels
-// where a reply is held up by the gap come first, then the recently active.
+// mark opens a gap in each channel, or widens the one that is open. The operators'
+// channels come first, then those where a reply is held up, then the recently active.
 func (t *Tracker) mark(ctx context.Context, tx db.Tx, conn *platforms.Conn, channels []discipline.ID, from time.Time) error {
-	reach := t.Policy.Current().CatchUp
+	rules := t.Policy.Current()
+	reach := rules.CatchUp
 	if _, reads := conn.Adapter.(adapters.Historian); !reads {
 		reach = 0
 	}
-	names := make([]string, len(channels))
+	names, trusted := make([]string, len(channels)), []string{}
 	for i, channel := range channels {
-		names[i] = channel.String()
+		if names[i] = channel.String(); rules.Channels[channel].Audience.Trusted() {
+			trusted = append(trusted, names[i])
+		}
 	}
 	tx.AfterCommit(t.Marked.Raise)
 	_, err := tx.Exec(ctx, `
-		INSERT INTO gaps (channel, replay_from, ended, active)
+		INSERT INTO gaps (channel, replay_from, ended, trusted, active)
 		SELECT name, CASE WHEN $3::interval > '0' THEN greatest($2, now() - $3::interval, (SELECT first_start FROM connections WHERE key = $4)) END, now(),
+			name = ANY ($5),
 			CASE WHEN EXISTS (SELECT FROM requests WHERE channel = name AND `+requests.OpenSQL+`)
 				OR EXISTS (SELECT FROM outbox WHERE channel = name AND `+outbox.OpenSQL+`) THEN 'infinity'
 			ELSE coalesce((SELECT max(seen) FROM places WHERE channel = name), '-infinity') END
 		FROM (SELECT DISTINCT unnest($1::text[]) AS name ORDER BY 1) names
 		ON CONFLICT (channel) DO UPDATE SET
-			replay_from = least(gaps.replay_from, excluded.replay_from), ended = excluded.ended, active = excluded.active`,
-		names, from, reach, key(conn))
+			replay_from = least(gaps.replay_from, excluded.replay_from), ended = excluded.ended, trusted = excluded.trusted, active = excluded.active`,
+		names, from, reach, key(conn), trusted)
 	return err
 }

@@ -61,6 +61,9 @@ func within(ctx context.Context, limit time.Duration, f func(context.Context)) {
 // flushOutcomes runs more often than Flush, to keep a flood's batches small. Flush logs a failure.
 func (d *Desk) flushOutcomes(ctx context.Context) { _ = d.outcomes.Flush(ctx) }
 
+// refreshPolicy is for intake. Runs and sends insist on the current policy themselves.
+func (d *Desk) refreshPolicy(ctx context.Context) { _, _ = d.Policy.Refresh(ctx) }
+
 // Run serves until ctx ends, or until every connection has failed for good.
 // It then drains, and closes the desk.
 func (d *Desk) Run(ctx context.Context) error {
@@ -75,7 +78,7 @@ func (d *Desk) Run(ctx context.Context) error {
 	listening.start(d.tracker.Run)
 	listening.every(time.Second, d.Flush)
 	listening.every(200*time.Millisecond, func(ctx context.Context) { within(ctx, 5*time.Second, d.flushOutcomes) })
-	listening.every(time.Second, func(ctx context.Context) { _, _ = d.Policy.Refresh(ctx) }) // runs and sends insist on it
+	listening.every(time.Second, func(ctx context.Context) { within(ctx, time.Minute, d.refreshPolicy) })
 	listening.start(d.watchApprovals)
 	var alive atomic.Int32
 	alive.Store(int32(len(d.conns)))
@@ -86,7 +89,7 @@ func (d *Desk) Run(ctx context.Context) error {
 			}
 		})
 	}
-	leading.start(func(ctx context.Context) { d.replica.Run(ctx, d.writer.Lead, d.runner.Lead, d.replayer.Lead) })
+	leading.start(func(ctx context.Context) { d.replica.Run(ctx, d.writer.Lead, d.runner.Lead, d.replayer.Lead, d.tracker.Lead) })
 	working.start(func(ctx context.Context) {
 		if err := d.runner.Run(ctx); err != nil && ctx.Err() == nil {
 			abort(err)
@@ -128,8 +131,10 @@ func (d *Desk) connect(ctx context.Context, conn *platforms.Conn) error {
 		err = conn.Adapter.Listen(ctx, d.intake.Sink(conn))
 		conn.Disconnected()
 	}
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return nil
+	default:
 	}
 	cause := "the adapter stopped listening"
 	if err != nil {

@@ -51,7 +51,8 @@ type Row struct {
 	Reason   discipline.Reason
 	Attempts int
 
-	// These are measured by the database's clock, when the row was read.
+	// These are measured by the database's clock, no earlier than Read by ours.
+	Read    time.Time
 	Due     time.Duration // until the writer should look at it again
 	Doubted time.Duration // since the first attempt that may have posted
 	Quiet   time.Duration // since no attempt can be writing; negative before
@@ -76,13 +77,23 @@ type Standing struct {
 	AskedIn    string                 // its message
 	GapEnded   time.Time              // of a gap that the request has outlived
 	CatchingUp bool
+	// Unheard says that a hold or a stop may have been given that is not yet in force.
+	Unheard bool
 }
 
 var standingSQL = policy.VersionsSQL + `, ` + audience.VersionSQL("o.channel") + `,
 	coalesce(` + requests.StoppedSQL + `, false), ` + requests.WithdrawnSQL + `,
 	EXISTS (SELECT FROM drafts d WHERE d.code = o.revision AND d.state = 'approved'),
 	` + holds.HeldSQL("o.channel", "o.counterparty") + `,
-	f.remaining, f.until, coalesce(r.thread, ''), coalesce(r.message, ''), g.ended, g.replay_from IS NOT NULL`
+	f.remaining, f.until, coalesce(r.thread, ''), coalesce(r.message, ''), g.ended, g.replay_from IS NOT NULL, ` + unheardSQL
+
+// A replica is gone and its gap not yet on record, or the operators' own channels
+// are being replayed, or a hold is about to be obeyed. The first two count for two
+// minutes, so that one dead connection does not silence the others.
+const unheardSQL = `(
+	EXISTS (SELECT FROM listeners WHERE coalesce(missed, now()) > now() - interval '2 minutes' AND NOT replica_alive(replica))
+	OR EXISTS (SELECT FROM gaps WHERE trusted AND replay_from IS NOT NULL AND ended > now() - interval '2 minutes')
+	OR EXISTS (SELECT FROM requests WHERE holding AND ` + requests.OpenSQL + `))`
 
 const standingFrom = `
 	LEFT JOIN requests r ON r.id = o.request
@@ -93,7 +104,7 @@ const standingFrom = `
 func (r *Row) scan(row pgx.Row, own ...any) error {
 	var until pgtype.Date
 	err := row.Scan(append(own, &r.Versions.Rules, &r.Versions.Record, &r.AudienceVersion, &r.Stopped, &r.Withdrawn, &r.Approved, &r.Held,
-		&r.FactsLeft, &until, &r.Asked.Thread, &r.AskedIn, db.Time(&r.GapEnded), &r.CatchingUp)...)
+		&r.FactsLeft, &until, &r.Asked.Thread, &r.AskedIn, db.Time(&r.GapEnded), &r.CatchingUp, &r.Unheard)...)
 	r.FactsUntil, r.Asked.Channel = until.Time, r.To.Channel
 	return err
 }
@@ -127,7 +138,12 @@ var nextSQL = rowSQL + ` WHERE o.id = ` + firstSQL("$1", "$2")
 
 // Next returns the first open row of a destination, or nil.
 func (b *Box) Next(ctx context.Context, to discipline.Destination) (*Row, error) {
-	return readRow(b.db.QueryRow(ctx, nextSQL, to.Channel.String(), to.Thread))
+	began := time.Now()
+	r, err := readRow(b.db.QueryRow(ctx, nextSQL, to.Channel.String(), to.Thread))
+	if r != nil {
+		r.Read = began
+	}
+	return r, err
 }
 
 // Due lists destinations whose first open row wants looking at, the longest overdue first.

@@ -32,6 +32,7 @@ type Replica struct {
 
 	id      atomic.Int32
 	leads   atomic.Bool
+	yields  atomic.Int64 // until when it leaves the lease to others, in Unix nanoseconds
 	resign  pause.Signal
 	changed func()
 }
@@ -57,12 +58,21 @@ func (r *Replica) Resign(id ID) {
 	}
 }
 
+// Yield gives up the lease for long enough that a peer takes it.
+func (r *Replica) Yield(id ID) {
+	r.yields.Store(time.Now().Add(10 * beat).UnixNano())
+	r.Resign(id)
+}
+
 // Run keeps a session until ctx ends. While it holds the lease it runs the duties.
 func (r *Replica) Run(ctx context.Context, duties ...func(context.Context, ID)) {
 	for reported := false; ; {
 		began, err := r.session(ctx, duties)
 		if ctx.Err() != nil {
 			return
+		}
+		if began && err != nil {
+			r.db.Reset() // the pool's connections may be as dead, and would hang unnoticed
 		}
 		if began || !reported {
 			r.log.Warn("the database session ended; nothing is sent until it is back", "cause", err)
@@ -133,7 +143,7 @@ func (r *Replica) connect(ctx context.Context) (*pgx.Conn, ID, error) {
 func (r *Replica) heartbeat(ctx context.Context, conn *pgx.Conn, id ID) (won bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patient)
 	defer cancel()
-	if r.Leads() {
+	if r.Leads() || time.Now().UnixNano() < r.yields.Load() {
 		return false, conn.Ping(ctx)
 	}
 	if err := conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(726102, 0)`).Scan(&won); err != nil || !won {

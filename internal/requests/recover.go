@@ -11,12 +11,14 @@ import (
 
 // Recover frees the requests of replicas that are gone, and those whose job went
 // down with a replica before it had claimed them. River's rescuer would take minutes.
+// It also frees those that a former writer parked after their gap was closed.
 func Recover(ctx context.Context, tx db.Tx) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE requests SET losses = losses + (state = 'running')::integer, state = 'waiting', job = NULL, touched = now()
 		WHERE id IN (
 			SELECT id FROM requests r WHERE `+OpenSQL+` AND CASE
 				WHEN state = 'running' THEN NOT replica_alive(replica)
+				WHEN state = 'parked' THEN NOT EXISTS (SELECT FROM gaps g WHERE g.channel = r.channel AND replay_from IS NOT NULL)
 				WHEN state = 'waiting' AND job IS NOT NULL AND touched < now() - interval '5 seconds'
 					THEN NOT EXISTS (SELECT FROM river_job j WHERE j.id = r.job AND j.state IN ('available', 'scheduled', 'retryable'))
 			END FOR UPDATE SKIP LOCKED)`)

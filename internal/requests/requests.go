@@ -50,6 +50,7 @@ type Request struct {
 	At, Heard    time.Time
 	Budget       string
 	Grant        string
+	Holding      bool // it is the command hold, which binds sends before it has been obeyed
 	Body         Body
 }
 
@@ -105,8 +106,8 @@ func (c *Claim) standing() []any {
 }
 
 const addSQL = `
-	INSERT INTO requests AS r (kind, channel, thread, message, author, counterparty, at, heard, budget, grant_id, body, state, replica, claims, burst)
-	VALUES ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, ($13 = 'running')::integer,
+	INSERT INTO requests AS r (kind, channel, thread, message, author, counterparty, at, heard, budget, grant_id, body, state, replica, claims, holding, burst)
+	VALUES ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, ($13 = 'running')::integer, $16,
 		$2 = 'question' AND EXISTS (SELECT FROM noted_files WHERE (channel, thread, author) = ($3, $4, $6) AND heard > $15))
 	ON CONFLICT (channel, message) DO NOTHING RETURNING ` + standingSQL
 
@@ -123,7 +124,7 @@ func Add(d *db.DB, r Request, state State, by replica.ID, burstQuiet time.Durati
 			NoteFiles(b, r.Body.Message, r.Heard)
 		}
 		b.Queue(addSQL, discipline.RateWindow, string(r.Kind), r.In.Channel.String(), r.In.Thread, r.Message, r.Author.String(), r.Counterparty,
-			r.At, r.Heard, db.Null(r.Budget), db.Null(r.Grant), body, string(state), int32(by), r.Heard.Add(-burstQuiet),
+			r.At, r.Heard, db.Null(r.Budget), db.Null(r.Grant), body, string(state), int32(by), r.Heard.Add(-burstQuiet), r.Holding,
 		).Query(func(rows pgx.Rows) error {
 			if added = rows.Next(); added {
 				return rows.Scan(c.standing()...)
@@ -183,6 +184,16 @@ func (c *Claim) Hold(ctx context.Context, tx db.Tx) error {
 
 // First reports whether the request has had no turn before this one.
 func (c *Claim) First() bool { return c.fence <= 1 }
+
+// Overtakes reports whether a replayed command would run before an earlier one of its channel.
+func (c *Claim) Overtakes(ctx context.Context, d *db.DB) (overtakes bool, err error) {
+	if c.Kind != Order || !c.At.Equal(c.Heard) {
+		return false, nil
+	}
+	err = d.QueryRow(ctx, `SELECT EXISTS (SELECT FROM requests WHERE channel = $1 AND `+OpenSQL+` AND kind = 'order' AND (at, id) < ($2, $3))`,
+		c.In.Channel.String(), c.At, c.ID).Scan(&overtakes)
+	return overtakes, err
+}
 
 // Mute closes a request that a later gate has turned away, and forgets its text.
 func (c *Claim) Mute(ctx context.Context, tx db.Tx) error {

@@ -39,6 +39,9 @@ func (r *Runner) gate(ctx context.Context, c *requests.Claim) (time.Duration, er
 	if wait, err := r.burst(ctx, rules, c); wait > 0 || err != nil {
 		return wait, err
 	}
+	if overtakes, err := c.Overtakes(ctx, r.DB); overtakes || err != nil {
+		return 100 * time.Millisecond, err
+	}
 	result := r.Audience.Check(ctx, &rules.Policy, c.In.Channel).Result
 	if result == discipline.Unchecked {
 		if c.First() {

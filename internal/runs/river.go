@@ -109,6 +109,8 @@ func (r *Runner) Run(ctx context.Context) error {
 func (r *Runner) Dispatch() { r.jobless.Raise() }
 
 func (r *Runner) dispatch(ctx context.Context) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
 	err = r.DB.Poll(ctx, func(tx db.Tx) error {
 		waiting, err := requests.Jobless(ctx, tx, dispatchBatch)
 		if err != nil || len(waiting) == 0 {

@@ -84,6 +84,9 @@ func (w *Writer) advance(t *term, row *outbox.Row) error {
 // and only then mints a permit. It reports whether the row was delivered.
 func (w *Writer) send(t *term, a *attempt) (delivered bool, err error) {
 	deadline := time.Now().Add(permit.Lifetime) // taken first, so that the database's is no earlier
+	if forgotten := a.Read.Add(a.conn.Can.Dedupe - a.Doubted); a.State == outbox.Unknown && forgotten.Before(deadline) {
+		deadline = forgotten // a repeat is safe only while the platform remembers the first
+	}
 	claimed, err := w.Box.Claim(a.Row, t.replica, permit.Lifetime)
 	if err != nil || !claimed {
 		pause.For(t.ctx, 100*time.Millisecond) // the lease may be gone before this replica knows
@@ -170,6 +173,8 @@ func (w *Writer) withhold(ctx context.Context, a *attempt, ruling discipline.Rul
 		return w.postpone(a, why, 15*time.Second) // a release hastens it
 	case ruling == discipline.Wait && why == discipline.ReasonUnverified:
 		return w.postpone(a, why, shortWait)
+	case ruling == discipline.Wait && why == discipline.ReasonCatchingUp:
+		return w.postpone(a, why, time.Second/2)
 	case ruling == discipline.Wait:
 		return w.postpone(a, why, time.Second)
 	case a.State == outbox.Unknown:
