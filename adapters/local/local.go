@@ -1,0 +1,150 @@
+// Package local connects the desk to the chat of `parley demo`, which lives in
+// the same process. It has flat threads, edits, buttons, dialogs, history and
+// links, and no files.
+package local
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/localchat"
+)
+
+// Platform describes the connection to one chat. It has no settings.
+func Platform(chat *localchat.Chat) adapters.Platform {
+	return adapters.Platform{
+		Name: localchat.Platform,
+		CheckID: func(id discipline.ID) error {
+			if id.Workspace != localchat.Workspace {
+				return errors.New("the workspace of the local chat is " + localchat.Workspace)
+			}
+			return nil
+		},
+		Open: func(map[string]string) (adapters.Adapter, error) { return adapter{chat}, nil },
+	}
+}
+
+type adapter struct{ chat *localchat.Chat }
+
+var _ interface {
+	adapters.Editor
+	adapters.Responder
+	adapters.Historian
+	adapters.Inspector
+	adapters.Linker
+	adapters.Lister
+} = adapter{}
+
+func (adapter) Capabilities() adapters.Capabilities {
+	return adapters.Capabilities{FlatThreads: true, LastingMarkers: true, Buttons: true}
+}
+
+func (adapter) Identify(context.Context) (adapters.Self, error) {
+	return adapters.Self{Account: localchat.Agent, Mention: "@" + localchat.Agent}, nil
+}
+
+func (adapter) Serves(workspace string) bool { return workspace == localchat.Workspace }
+
+// Render has nothing to do: the chat has no markup in the agent's posts, and no limit on their length.
+func (adapter) Render(c adapters.Content) []adapters.Content { return []adapters.Content{c} }
+
+func (a adapter) Post(ctx context.Context, p adapters.Permit) (id string, err error) {
+	err = adapters.Redeem(ctx, p, adapters.OpPost, func(_ context.Context, out adapters.Outgoing) error {
+		id, err = a.post(out)
+		return err
+	})
+	return id, err
+}
+
+func (a adapter) Respond(ctx context.Context, p adapters.Permit) error {
+	return adapters.Redeem(ctx, p, adapters.OpRespond, func(_ context.Context, out adapters.Outgoing) error {
+		_, err := a.post(out)
+		return err
+	})
+}
+
+func (a adapter) post(out adapters.Outgoing) (string, error) {
+	m, err := a.chat.Post(localchat.Message{Channel: out.To.Channel.Local, Thread: out.To.Thread, Author: localchat.Agent,
+		Content: out.Content, Marker: out.Marker, OnlyFor: out.User})
+	return m.ID, refusal(err)
+}
+
+func (a adapter) Edit(ctx context.Context, p adapters.Permit) error {
+	return adapters.Redeem(ctx, p, adapters.OpEdit, func(_ context.Context, out adapters.Outgoing) error {
+		return refusal(a.chat.Edit(out.To.Channel.Local, out.Target, localchat.Agent, out.Content))
+	})
+}
+
+func (a adapter) OpenDialog(ctx context.Context, p adapters.Permit) error {
+	return adapters.Redeem(ctx, p, adapters.OpDialog, func(_ context.Context, out adapters.Outgoing) error {
+		if !a.chat.OpenDialog(out.Handle, out.Dialog) {
+			return &adapters.Error{Kind: adapters.Refused, Code: "action_ended"}
+		}
+		return nil
+	})
+}
+
+// refusal classifies the chat's errors. With no network in between, each is certain.
+func refusal(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, localchat.ErrNoMessage):
+		return &adapters.Error{Kind: adapters.Refused, Code: "message_not_found"}
+	}
+	return &adapters.Error{Kind: adapters.Refused, Code: "channel_not_found"}
+}
+
+func (a adapter) History(_ context.Context, in discipline.Destination, after time.Time, limit int) ([]discipline.Message, bool, error) {
+	if _, found := a.chat.Channel(in.Channel.Local); !found {
+		return nil, false, refusal(localchat.ErrNoChannel)
+	}
+	var history []discipline.Message
+	for _, m := range a.chat.Messages(in.Channel.Local) {
+		if m.OnlyFor == "" && m.Time.After(after) && (in.Thread == "" || in.Thread == m.Thread || in.Thread == m.ID) {
+			history = append(history, a.message(m))
+		}
+	}
+	return history[max(0, len(history)-limit):], len(history) <= limit, nil
+}
+
+func (a adapter) Exists(_ context.Context, in discipline.Destination, message string) (bool, error) {
+	_, found := a.chat.Message(in.Channel.Local, message)
+	return found, nil
+}
+
+func (a adapter) Readers(_ context.Context, id discipline.ID, members bool) (discipline.Readers, error) {
+	channel, found := a.chat.Channel(id.Local)
+	if !found {
+		return discipline.Readers{}, refusal(localchat.ErrNoChannel)
+	}
+	readers := discipline.Readers{Exposed: channel.Shared, Direct: channel.Direct}
+	if members {
+		for _, member := range channel.Members {
+			readers.Members = append(readers.Members, a.author(member))
+		}
+	}
+	return readers, nil
+}
+
+func (a adapter) Link(in discipline.Destination, message string) string {
+	return a.chat.Link(in.Channel.Local, message)
+}
+
+func (a adapter) Locate(_ context.Context, link string) (discipline.ID, string, error) {
+	if channel, message, ours := a.chat.Locate(link); ours {
+		return localchat.Identity(channel), message, nil
+	}
+	return discipline.ID{}, "", nil
+}
+
+func (a adapter) Channels(context.Context) ([]adapters.Channel, error) {
+	var list []adapters.Channel
+	for _, channel := range a.chat.Channels() {
+		list = append(list, adapters.Channel{ID: localchat.Identity(channel.ID), Name: channel.ID, Room: room(channel)})
+	}
+	return list, nil
+}

@@ -1,0 +1,99 @@
+import { $, button, el } from "./dom.js";
+import { draw } from "./message.js";
+
+// A Channel is one column: its messages, its composer and, on a small screen, its tab.
+export class Channel {
+  #drawn = new Map(); // by message ID
+  #thread = "";
+
+  constructor(room, page) {
+    this.room = room;
+    this.page = page;
+    const name = `#${room.id}`;
+    const view = (this.view = $("#channel").content.firstElementChild.cloneNode(true));
+    Object.assign(view, { id: room.id, ariaLabel: name });
+    view.classList.toggle("internal", room.internal);
+    $("h2", view).textContent = name;
+    $("header p", view).textContent = room.about;
+    $(".empty", view).textContent = room.empty;
+    this.tab = button("", name, () => page.select(room.id));
+    this.log = Object.assign($(".log", view), { ariaLabel: `Messages in ${name}` });
+    this.who = Object.assign($("select", view), { ariaLabel: `Act in ${name} as` });
+    this.who.append(...room.members.map((id) => page.people.get(id)).map((p) => new Option(`${p.name} (${p.role})`, p.id)));
+    this.input = Object.assign($("textarea", view), { placeholder: `Message ${name}`, ariaLabel: `Message ${name}` });
+
+    const form = $("form", view);
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      page.attempt(() => this.#send());
+    };
+    this.input.onkeydown = (event) => {
+      if (event.isComposing) return; // these keys belong to the input method
+      if (event.key === "Escape") this.replyTo(null);
+      if (event.key === "Enter" && !event.shiftKey) {
+        event.preventDefault();
+        form.requestSubmit();
+      }
+    };
+    $(".replying button", view).onclick = () => this.replyTo(null);
+  }
+
+  async #send() {
+    const text = this.input.value;
+    if (!text.trim()) return;
+    this.input.value = "";
+    try {
+      await this.page.say({ channel: this.room.id, thread: this.#thread, author: this.who.value, text });
+    } catch (error) {
+      this.input.value ||= text;
+      throw error;
+    }
+    this.#aim(null);
+  }
+
+  replyTo(m) {
+    this.#aim(m);
+    this.input.focus();
+  }
+
+  #aim(m) {
+    this.#thread = m?.id ?? "";
+    $(".replying", this.view).hidden = !m;
+    $(".replying span", this.view).textContent = m ? `In the thread of “${m.content.text}”` : "";
+  }
+
+  // update redraws only what has changed, so that focus and selection stay.
+  update(messages) {
+    let newest, changed;
+    const atEnd = this.log.scrollHeight - this.log.scrollTop - this.log.clientHeight < 40;
+    for (const m of messages) {
+      const state = JSON.stringify(m);
+      const old = this.#drawn.get(m.id);
+      if (old?.state === state) continue;
+      const element = (changed = draw(m, this.page));
+      this.#drawn.set(m.id, { state, element });
+      if (old) {
+        const focused = old.element.contains(document.activeElement);
+        old.element.replaceWith(element);
+        if (focused) element.focus({ preventScroll: true });
+      } else {
+        const thread = this.#drawn.get(m.thread)?.element.parentElement ?? this.log.appendChild(el("div", { className: "thread" }));
+        thread.append((newest = element));
+      }
+    }
+    if (changed && atEnd) this.log.scrollTop = this.log.scrollHeight;
+    if (newest) {
+      $(".empty", this.view)?.remove();
+      newest.scrollIntoView({ block: "nearest" });
+      this.tab.classList.toggle("unread", !this.view.classList.contains("current"));
+    }
+  }
+
+  show(current) {
+    const opened = current && !this.view.checkVisibility();
+    this.view.classList.toggle("current", current);
+    this.tab.ariaPressed = current;
+    if (current) this.tab.classList.remove("unread");
+    if (opened) this.log.scrollTop = this.log.scrollHeight;
+  }
+}

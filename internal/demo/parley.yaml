@@ -1,0 +1,20 @@
+data_dir: data
+listen: 127.0.0.1:0 # the desk's own endpoints; the page has another address
+model:
+  base_url: ${OPENAI_BASE_URL:-https://api.openai.com/v1}
+  api_key: ${OPENAI_API_KEY:-}
+  name: ${OPENAI_MODEL:-gpt-4.1-mini}
+  reviewer: true
+connections:
+  - platform: local
+reply_hint: true
+approvals: local/demo/buying
+operators:
+  - {id: local/demo/noor, name: Noor}
+counterparties:
+  - {id: tidewell, names: [Tidewell Glass, Tidewell]}
+  - {id: kagerou, names: [Kagerou Springs, Kagerou, 陽炎ばね]}
+channels:
+  - {id: local/demo/tidewell, counterparty: tidewell}
+  - {id: local/demo/kagerou, counterparty: kagerou}
+  - {id: local/demo/buying, audience: internal}
