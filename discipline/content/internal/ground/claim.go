@@ -98,7 +98,7 @@ func newClaim(tokens []token.Token) claim {
 			c.done = c.done || before.Is(lex.Verb) && before.Is(lex.Perceive) || !finite && !verbLast(t)
 		}
 		finite = finite || t.Is(lex.Verb)
-		verb = verb || t.Is(lex.Verb) || t.Is(lex.Event) && len(c.items) > 0
+		verb = verb || t.Is(lex.Verb) || t.Is(lex.Event) && (len(c.items) > 0 || token.At(tokens, i-1).Role == lex.To)
 
 		switch last := len(c.items) - 1; {
 		case t.Role != lex.NoRole && t.Is(lex.After):
@@ -183,11 +183,11 @@ func (c *claim) bindNumbers() {
 		case it.Kind == token.Code:
 		case after != nil && !after.Is(lex.Event|lex.State|lex.Hedge):
 			it.of = after.Key
-			for j := i + 1; after != nil && j <= i+3 && !after.Is(lex.Event|lex.State|lex.Hedge) && (j == i+1 || !after.Past); j++ {
+			for n := 0; after != nil && n < 3 && !after.Is(lex.Event|lex.State|lex.Hedge) && (n == 0 || !after.Past); n++ {
 				if it.head, after.anchor = after.Key, true; after.Is(lex.Thing) {
 					break
 				}
-				after = c.neighbour(j, 1)
+				after = c.neighbour(slices.IndexFunc(c.items, func(other item) bool { return other.at == after.at }), 1)
 			}
 		case i+1 < len(c.items) && c.items[i+1].Kind == token.Number && c.items[i+1].at == it.at+2 && !c.items[i+1].label && !c.items[i+1].loose:
 			next := &c.items[i+1] // 4 to 6 weeks
@@ -204,6 +204,9 @@ func (c *claim) bindNumbers() {
 
 // neighbour gives the word next to item i, if only a counter, "number" or the like stands between them.
 func (c *claim) neighbour(i, step int) *item {
+	if step > 0 && i+1 < len(c.items) && c.items[i+1].Kind == token.Code && c.items[i+1].at == c.items[i].at+1 {
+		i++ // 200 M8 bolts
+	}
 	if i+step < 0 || i+step >= len(c.items) || c.items[i+step].Kind != token.Word {
 		return nil
 	}
@@ -229,6 +232,9 @@ func (c *claim) findLeads() {
 	lead, event := "", false
 	for ; i >= 0 && i < len(c.items); i += step {
 		switch it := &c.items[i]; {
+		case it.measure && step > 0 && i+2 < len(c.items) && c.items[i+2].at == it.at+2 && c.items[i+2].Is(lex.Plain):
+			it.lead = c.items[i+2].Key // 600 mm wide
+			i += 2
 		case it.IsValue():
 			it.lead, event = lead, false
 		case !it.anchor && (!event || it.Is(lex.Event)):

@@ -15,6 +15,9 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
+	if fact.can && !fact.denied && !c.can && !c.asking && fact.any(isEvent) && !c.has("available") {
+		return g.missAll(Unqualified, c.tokens, depth) // it may start then, which is not that it does
+	}
 	state := fact.denied || c.any(func(it *item) bool { return it.Is(lex.State) })
 	for i := range fact.items {
 		var kept bool
@@ -77,7 +80,7 @@ func dispensable(fact, c *claim, word *item) bool {
 	}
 	ownSubject := hasClass(c.tokens, lex.Verb) && c.any(func(it *item) bool { return it.subject && !it.inherited && (it.Is(lex.Thing) || it.identifies()) })
 	switch {
-	case c.asking, word.Is(lex.State | lex.Order), word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:
+	case c.asking, word.Is(lex.State | lex.Order), word.Is(lex.Convey) && word.Past, word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:
 		return true
 	case word.Is(lex.Event): // the inspection of the order is in Building C, but the order is not
 		return !word.subject || c.any(isEvent) || !ownSubject || c.any(isDay)

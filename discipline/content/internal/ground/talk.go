@@ -55,7 +55,7 @@ func (g *grounder) courteous(piece []token.Token) bool {
 			return g.named(t) || t.Is(lex.Polite) && (verbLast(t) || t.Is(lex.Abbreviation))
 		}
 		return all(piece, address) && slices.ContainsFunc(piece, func(t token.Token) bool { return g.named(&t) }) ||
-			hasClass(piece, lex.Hedge) && hasClass(piece, lex.Polite|lex.Info) && all(piece, func(t *token.Token) bool {
+			token.At(piece, 0).Key == "if" && hasClass(piece, lex.Polite|lex.Info) && all(piece, func(t *token.Token) bool {
 				return t.Key == "if" || t.Is(lex.Function|lex.Polite|lex.Info) && !t.Is(lex.We|lex.Not|weighty)
 			})
 	}

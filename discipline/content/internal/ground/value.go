@@ -80,7 +80,7 @@ func sameThing(said, known *item) bool {
 	case said.Kind != token.Number || known.Kind != token.Number:
 		return true
 	case said.measure || known.measure:
-		return said.of == known.of
+		return said.of == known.of && said.measure == known.measure
 	case said.loose:
 		return said.of == "" && !known.label || said.of == known.of || said.of == known.head || !known.label && said.of == known.lead
 	case known.loose:

@@ -56,6 +56,10 @@ func (x *Index) Find(counterparty string, text *fold.Text, letters []fold.Letter
 		switch {
 		case !protected, a.label, x.mayRead(reader, h):
 		case a.distinctive():
+			// The longest reading is the figure, so that putting it on record covers the shorter ones too.
+			if last := len(hits) - 1; last >= 0 && hits[last].Kind == Amount && hits[last].Start == a.start {
+				hits = hits[:last]
+			}
 			hits = append(hits, Hit{Amount, x.names[owner], a.start, a.end})
 		case a.money || len(a.value) > 2 && !a.guess:
 			hits = append(hits, Hit{RoundAmount, x.names[owner], a.start, a.end})

@@ -22,7 +22,7 @@ func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bo
 	}
 	switch {
 	case t.Is(lexicon.Currency):
-		return first, last, true
+		return first, last, first != last || !token.At(tokens, i+1).Is(lexicon.Thing) // a EUR pallet is no price
 	case t.Is(lexicon.MaybeCurrency): // also an everyday word: it needs a figure, and a code needs its capitals
 		if t.Is(lexicon.CurrencyCode) {
 			return first, last, first != last && t.Capital && text.Upper(int(t.End)-1)
