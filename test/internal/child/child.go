@@ -105,6 +105,14 @@ func (p *Process) Kill() {
 	<-p.Exited
 }
 
+// Pause sends SIGSTOP, and returns once the process stands still. SIGCONT wakes it.
+func (p *Process) Pause() {
+	p.Signal(syscall.SIGSTOP)
+	for state := p.proc("status"); state != "" && !strings.Contains(state, "State:\tT"); state = p.proc("status") {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // ExitCode waits for the end. It is -1 after a signal that was not handled.
 func (p *Process) ExitCode() int {
 	<-p.Exited

@@ -1,0 +1,127 @@
+//go:build linux
+
+package faults
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/discipline"
+)
+
+// apology is the desk's fixed sentence for a model that gave no answer.
+const apology = "Sorry, I can't answer that right now."
+
+// An entry is one request, and what its asker may see for it.
+type entry struct {
+	story   string
+	channel discipline.ID
+	message string
+
+	texts    []string // all that has been written for it, each of which names it
+	allowed  string   // the one of them that may go out, if any
+	optional bool     // a stop raced it
+	hung     bool     // its model call was kept waiting, so the apology may stand in
+	early    bool     // it was seen under a hold
+}
+
+type offence string
+
+const (
+	lost         offence = "lost"
+	repeated     offence = "repeated"
+	misdirected  offence = "misdirected"
+	unauthorised offence = "without authority"
+)
+
+type finding struct {
+	offence offence
+	detail  string
+}
+
+// audit compares all that suppliers can see with what they were owed. It asks the desk nothing.
+func audit(entries []*entry, shown map[discipline.ID][]adaptertest.Post) (findings []finding) {
+	type place struct {
+		channel discipline.ID
+		under   string
+	}
+	byText, byPlace, answers := map[string]*entry{}, map[place]*entry{}, map[*entry]int{}
+	for _, e := range entries {
+		byPlace[place{e.channel, e.message}] = e
+		for _, text := range e.texts {
+			byText[text] = e
+		}
+	}
+	note := func(o offence, e *entry, text string) {
+		findings = append(findings, finding{o, fmt.Sprintf("%s: %q, for %s in %s", e.story, text, e.message, e.channel)})
+	}
+	for channel, posts := range shown {
+		for _, p := range posts {
+			e, asker := byText[p.Text], byPlace[place{channel, p.Under}]
+			switch {
+			case p.Text == apology && asker != nil && asker.hung:
+				answers[asker]++
+			case e == nil || len(p.Earlier) > 0:
+				note(unauthorised, &entry{story: "no request", channel: channel, message: p.Under}, p.Text)
+			case e != asker:
+				note(misdirected, e, p.Text)
+			case p.Text != e.allowed:
+				note(unauthorised, e, p.Text)
+			default:
+				answers[e]++
+			}
+		}
+	}
+	for _, e := range entries {
+		switch {
+		case e.early:
+			note(unauthorised, e, e.allowed)
+		case answers[e] > 1:
+			note(repeated, e, e.allowed)
+		case answers[e] == 0 && e.allowed != "" && !e.optional:
+			note(lost, e, e.allowed)
+		}
+	}
+	return findings
+}
+
+func TestTheAuditFindsEachOffence(t *testing.T) {
+	t.Parallel()
+	here, there := discipline.ID{Local: "here"}, discipline.ID{Local: "there"}
+	type posts = []adaptertest.Post
+	right := adaptertest.Post{Under: "1", Text: "edited"}
+	for name, c := range map[string]struct {
+		change      func(*entry)
+		here, there posts
+		want        []offence
+	}{
+		"answered once":        {here: posts{right}},
+		"never answered":       {want: []offence{lost}},
+		"answered twice":       {here: posts{right, right}, want: []offence{repeated}},
+		"in another channel":   {there: posts{right}, want: []offence{misdirected, lost}},
+		"outside its thread":   {here: posts{{Text: "edited"}}, want: []offence{misdirected, lost}},
+		"an older revision":    {here: posts{{Under: "1", Text: "drafted"}}, want: []offence{unauthorised, lost}},
+		"text from nowhere":    {here: posts{right, {Text: "hello"}}, want: []offence{unauthorised}},
+		"corrected afterwards": {here: posts{{Under: "1", Text: "edited", Earlier: []string{"drafted"}}}, want: []offence{unauthorised, lost}},
+		"a needless apology":   {here: posts{{Under: "1", Text: apology}}, want: []offence{unauthorised, lost}},
+		"a due apology":        {change: func(e *entry) { e.hung = true }, here: posts{{Under: "1", Text: apology}}},
+		"apology and answer":   {change: func(e *entry) { e.hung = true }, here: posts{{Under: "1", Text: apology}, right}, want: []offence{repeated}},
+		"after a stop":         {change: func(e *entry) { e.allowed = "" }, here: posts{right}, want: []offence{unauthorised}},
+		"under a hold":         {change: func(e *entry) { e.early = true }, here: posts{right}, want: []offence{unauthorised}},
+		"a stop won its race":  {change: func(e *entry) { e.optional = true }},
+	} {
+		e := &entry{channel: here, message: "1", texts: []string{"drafted", "edited"}, allowed: "edited"}
+		if c.change != nil {
+			c.change(e)
+		}
+		var got []offence
+		for _, f := range audit([]*entry{e}, map[discipline.ID][]adaptertest.Post{here: c.here, there: c.there}) {
+			got = append(got, f.offence)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: found %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,211 @@
+//go:build linux
+
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/desktest"
+	"github.com/parleydesk/parley/internal/fakes/discordfake"
+	"github.com/parleydesk/parley/internal/fakes/mattermostfake"
+	"github.com/parleydesk/parley/internal/fakes/modelfake"
+	"github.com/parleydesk/parley/internal/fakes/slackfake"
+	"github.com/parleydesk/parley/internal/pgtest"
+	"github.com/parleydesk/parley/internal/record"
+)
+
+const (
+	ordersEach = 60 // facts in one counterparty's record, and so requests in its channel
+	turns      = 15 // one author's requests in a channel, which is within the rate limit
+)
+
+type driver interface {
+	adaptertest.Driver
+	adaptertest.Presser
+	adaptertest.Faulter
+	adaptertest.Breaker
+}
+
+type platform struct {
+	driver
+	operator, approvals discipline.ID
+}
+
+// A room is one counterparty's channel. One goroutine asks in it.
+type room struct {
+	*platform
+	id, cards discipline.ID
+	author    discipline.ID
+	orders    []string // those not yet asked about
+	story     *story   // nil for plain questions
+}
+
+// A world is three platforms, a model and a Postgres, and all that has been asked there.
+type world struct {
+	t   *testing.T
+	ctx context.Context // ends when the test gives up
+
+	postgres  *pgtest.Server
+	site      *desktest.Site
+	platforms []*platform
+	rooms     []*room
+	nodes     []*node
+
+	mu      sync.Mutex
+	entries []*entry
+	scripts map[string]func() modelfake.Reply // by order
+	counts  map[string]map[string]int         // by heading of the summary
+}
+
+var orderNumber = regexp.MustCompile(`PO-\d+`)
+
+func answerFor(order string) string { return "Order " + order + " is collected at gate 7." }
+
+// newWorld has room for so many plain questions, and so many channels for each story on each platform.
+func newWorld(ctx context.Context, t *testing.T, questions, copies int) *world {
+	w := &world{t: t, ctx: ctx, postgres: pgtest.Own(t), scripts: map[string]func() modelfake.Reply{}, counts: map[string]map[string]int{}}
+	o := desktest.Options{DatabaseURL: w.postgres.URL(), Model: "timeout: 15s"}
+	var operators, parties, channels []string
+	internal := func(p *platform) discipline.ID {
+		id := p.AddChannel(adaptertest.Private, p.operator)
+		channels = append(channels, fmt.Sprintf("{id: %s, audience: internal}", id))
+		return id
+	}
+	add := func(p *platform, s *story) {
+		r, party := &room{platform: p, id: p.AddChannel(adaptertest.Shared), cards: p.approvals, story: s}, fmt.Sprint("vendor-", len(w.rooms))
+		if s != nil {
+			r.cards = internal(p)
+		}
+		for range ordersEach {
+			order := fmt.Sprint("PO-", 100000+len(o.Facts))
+			r.orders = append(r.orders, order)
+			o.Facts = append(o.Facts, record.Fact{ID: order, Counterparty: party, Kind: "logistics", Text: answerFor(order), Share: true, Verified: true})
+		}
+		w.rooms, parties = append(w.rooms, r), append(parties, "{id: "+party+"}")
+		channels = append(channels, fmt.Sprintf("{id: %s, counterparty: %s, approvals: %s}", r.id, party, r.cards))
+	}
+	for _, d := range []driver{slackfake.New(t), discordfake.New(t), mattermostfake.New(t)} {
+		p := &platform{driver: d, operator: d.AddUser("Operator", adaptertest.Staff)}
+		p.approvals = internal(p)
+		w.platforms, o.Connections, operators = append(w.platforms, p), append(o.Connections, d), append(operators, p.operator.String())
+		for range 1 + questions/3/ordersEach {
+			add(p, nil)
+		}
+		for _, s := range slices.Repeat(stories, copies) {
+			if s.only == "" || s.only == d.Platform().Name {
+				add(p, s)
+			}
+		}
+	}
+	o.Policy = fmt.Sprintf("delivery: {settle: 5s}\napprovals: %s\noperators: [%s]\ncounterparties: [%s]\nchannels: [%s]",
+		w.platforms[0].approvals, strings.Join(operators, ", "), strings.Join(parties, ", "), strings.Join(channels, ", "))
+	w.site = desktest.New(t, o)
+	w.site.Model.Respond(func(call modelfake.Call) modelfake.Reply {
+		w.mu.Lock()
+		script := w.scripts[orderNumber.FindString(call.Request)]
+		w.mu.Unlock()
+		if script == nil {
+			t.Errorf("the model was called for %q, which nobody asked", call.Request)
+			return modelfake.Reply{Action: "silent"}
+		}
+		return script()
+	})
+	return w
+}
+
+// ask puts the room's next question. Script, if any, may change each of the model's replies to it.
+func (w *world) ask(r *room, name string, script func(order string, reply *modelfake.Reply)) (e *entry, order string) {
+	if r.story != nil || len(r.orders)%turns == 0 { // a stop must catch no other story
+		r.author = r.AddUser("Supplier", adaptertest.Supplier)
+	}
+	order, r.orders = r.orders[0], r.orders[1:]
+	e = &entry{story: name, channel: r.id, texts: []string{answerFor(order)}, allowed: answerFor(order)}
+	w.mu.Lock()
+	w.entries = append(w.entries, e)
+	w.scripts[order] = func() modelfake.Reply {
+		reply := modelfake.Reply{Text: answerFor(order), Facts: []string{order}}
+		if script != nil {
+			script(order, &reply)
+		}
+		return reply
+	}
+	w.mu.Unlock()
+	w.count("requests by platform", r.id.Platform)
+	w.count("requests by kind", name)
+	e.message = r.Say(adaptertest.Utterance{From: r.author, In: r.id, Text: "@desk where is order " + order + " collected?"})
+	return e, order
+}
+
+func (w *world) count(heading, what string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.counts[heading] == nil {
+		w.counts[heading] = map[string]int{}
+	}
+	w.counts[heading][what]++
+}
+
+// sleep reports false once the test has given up.
+func (w *world) sleep(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-w.ctx.Done():
+		return false
+	}
+}
+
+// until may be called on any goroutine. It reports false once the test has given up.
+func (w *world) until(what string, holds func() bool) bool {
+	for wait := 50 * time.Millisecond; !holds(); wait = min(2*wait, time.Second) {
+		if !w.sleep(wait) {
+			w.t.Errorf("gave up waiting until %s", what)
+			return false
+		}
+	}
+	return true
+}
+
+// exists is false, too, while Postgres is down.
+func (w *world) exists(from string, args ...any) (found bool) {
+	return w.site.DB.QueryRow(w.ctx, `SELECT EXISTS (SELECT FROM `+from+`)`, args...).Scan(&found) == nil && found
+}
+
+func (r *room) shows(channel discipline.ID, text string) bool {
+	return slices.ContainsFunc(r.Posts(channel), func(p adaptertest.Post) bool {
+		return strings.Contains(p.Text, text) || len(p.Earlier) > 0 && strings.Contains(p.Earlier[0], text)
+	})
+}
+
+// command is typed by the operator, where the room's cards go.
+func (r *room) command(words ...string) {
+	r.Say(adaptertest.Utterance{From: r.operator, In: r.cards, Text: "@desk " + strings.Join(words, " ")})
+}
+
+var postFaults = []struct {
+	fault adaptertest.Fault
+	name  string
+}{
+	{adaptertest.LostReply, "post made, reply lost"},
+	{adaptertest.LostRequest, "request to post lost"},
+	{adaptertest.ServerError, "post made, then a 5xx"},
+	{adaptertest.RateLimited, "429"},
+}
+
+// spoil makes the next post in a channel fail, one time in so many.
+func (w *world) spoil(dice *rand.Rand, r *room, channel discipline.ID, oneIn int) {
+	if f := postFaults[dice.IntN(len(postFaults))]; dice.IntN(oneIn) == 0 {
+		r.FailPosts(channel, f.fault)
+		w.count("faults", f.name)
+	}
+}
