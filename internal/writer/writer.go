@@ -172,7 +172,7 @@ func (w *Writer) drain(t *term, to discipline.Destination, wake pause.Signal) {
 		row, err := w.Box.Next(t.ctx, to)
 		switch {
 		case err != nil:
-		case row == nil || row.Due > shortWait:
+		case row == nil || row.Due > shortWait || row.Due > 0 && w.crowded(t):
 			return
 		case row.Due > 0:
 			pause.Until(t.ctx, row.Due, wake)
@@ -186,6 +186,13 @@ func (w *Writer) drain(t *term, to discipline.Destination, wake pause.Signal) {
 			return
 		}
 	}
+}
+
+// crowded tells lanes that only wait to make room for those that can send.
+func (w *Writer) crowded(t *term) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(t.lanes) > maxLanes/2
 }
 
 // trouble leaves the lane to the next poll.
