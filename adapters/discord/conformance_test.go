@@ -1,0 +1,13 @@
+package discord_test
+
+import (
+	"testing"
+
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/internal/fakes/discordfake"
+)
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	adaptertest.Run(t, func(t *testing.T) adaptertest.Driver { return discordfake.New(t) })
+}
