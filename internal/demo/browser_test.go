@@ -51,7 +51,7 @@ func openBrowser(t *testing.T, url string) browser {
 	}()
 	t.Cleanup(func() { cancel(); <-read })
 	b := browser{t, ctx}
-	b.do(chromedp.EmulateViewport(1440, 900, chromedp.EmulateScale(1.5)), chromedp.Navigate(url))
+	b.do(chromedp.EmulateViewport(1500, 945, chromedp.EmulateScale(1.5)), chromedp.Navigate(url))
 	return b
 }
 

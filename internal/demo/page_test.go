@@ -79,6 +79,12 @@ func playOutcomes(b browser) {
 	b.try("muted")
 	b.see(marked(posted("tidewell", "still visiting"), "Muted", "addressed_to_another"))
 
+	b.actAs("tidewell", "felix")
+	b.press(posted("tidewell", "still visiting"), "Thread")
+	b.do(chromedp.KeyEvent("Yes, see you at ten." + kb.Enter))
+	b.see(marked(posted("tidewell", "still visiting")+"/following-sibling::article[header/b='Felix']", "Muted", "not_asked"))
+	b.actAs("tidewell", "maeve")
+
 	b.try("japanese")
 	b.see(answered(posted("kagerou", "いつですか"), "注文PO-5208の納期は"))
 
@@ -86,6 +92,9 @@ func playOutcomes(b browser) {
 	b.see(marked(posted("kagerou", "latest drawing"), "Blocked", "host_path"))
 	b.see(posted("buying", "Kagerou Springs was blocked"))
 	b.lack(posted("kagerou", "/srv"))
+
+	b.write("kagerou", "Samples left our works this morning.")
+	b.see(marked(posted("kagerou", "Samples left"), "Muted", "not_asked"))
 
 	b.try("hold")
 	b.see(marked(posted("kagerou", "warehouse open"), "Held", "A hold is in force"))

@@ -97,7 +97,7 @@ type Action struct {
 	Time       time.Time
 }
 
-// Act hands an action to one listener, and returns the dialog that it opened, if any.
+// Act hands an action to the newest listener, and returns the dialog that it opened, if any.
 // The card may have lost its buttons since: what a late press means is for the desk to say.
 func (c *Chat) Act(a Action) (*adapters.Dialog, error) {
 	var desk Listener
@@ -112,7 +112,7 @@ func (c *Chat) Act(a Action) (*adapters.Dialog, error) {
 			return nil, ErrNoDesk
 		}
 		a.ID, a.Time = c.stamp("a")
-		a.Thread, desk, c.dialogs[a.ID] = c.messages[i].Thread, c.listeners[0], nil
+		a.Thread, desk, c.dialogs[a.ID] = c.messages[i].Thread, c.listeners[len(c.listeners)-1], nil
 		return nil, nil
 	})
 	if err != nil {

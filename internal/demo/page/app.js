@@ -67,7 +67,7 @@ async function showRecord() {
   const rows = ((await api("record")) ?? []).map((f) => el("tr", {},
     el("td", {}, f.Counterparty === "*" ? "everyone" : f.Counterparty),
     el("td", {}, f.Kind),
-    el("td", {}, f.Text, " ", !f.Share && el("em", {}, "not shared"), !f.Verified && el("em", {}, "unverified"))));
+    el("td", {}, f.Text, " ", el("code", {}, f.ID), " ", !f.Share && el("em", {}, "not shared"), !f.Verified && el("em", {}, "unverified"))));
   $("#record tbody").replaceChildren(...rows);
   $("#record").showModal();
 }
