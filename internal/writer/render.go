@@ -65,8 +65,17 @@ func (a *attempt) render() []adapters.Content {
 	if a.Owner.Platform == a.To.Channel.Platform && a.Owner.Workspace == a.To.Channel.Workspace && a.Class == discipline.ClassCard {
 		c.Ping = a.Owner.Local
 	}
-	if len(c.Buttons) > 0 && !a.conn.Can.Buttons {
-		c.Sections, c.Buttons = append(slices.Clip(c.Sections), typed(a.conn.Self().Mention, c.Buttons)), nil
+	_, dialogs := a.conn.Adapter.(adapters.Responder)
+	var pressed, spelt []adapters.Button
+	for _, b := range c.Buttons {
+		if a.conn.Can.Buttons && (dialogs || b.Verb == adapters.Approve || b.Verb == adapters.Reject) {
+			pressed = append(pressed, b)
+		} else {
+			spelt = append(spelt, b)
+		}
+	}
+	if c.Buttons = pressed; spelt != nil {
+		c.Sections = append(slices.Clip(c.Sections), typed(a.conn.Self().Mention, spelt))
 	}
 	return a.conn.Adapter.Render(c)
 }
