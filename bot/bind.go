@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 
@@ -44,6 +45,9 @@ func bind(tool Tool, granted *deliveries.Service) answers.Tool {
 			// A run that is repeated after a crash sends the same text once.
 			key := audit.Hash(fmt.Sprintf("%s %s %s %s", scope.Correlation, to.Channel, to.Thread, text))
 			_, _, err := granted.Deliver(ctx, holder, key, deliveries.Delivery{To: to, Text: text, Facts: stored(facts)})
+			if errors.Is(err, deliveries.ErrKeyReused) { // only its facts differ
+				return nil
+			}
 			return err
 		}
 		facts, err := tool.Call(ctx, ToolCall{Counterparty: scope.Counterparty, Internal: scope.Internal, Arguments: arguments, Send: send})

@@ -33,11 +33,18 @@ func (q *Queue) Answer(ctx context.Context, tx db.Tx, by auth.Operator, who stri
 
 // Reject closes a draft or a handoff. Nothing is said to the counterparty.
 func (q *Queue) Reject(ctx context.Context, tx db.Tx, by auth.Operator, who, code, reason string) (*filing.Draft, error) {
-	note := "Rejected by " + who + "."
-	if reason != "" {
-		note = "Rejected by " + who + ": " + reason
+	d, err := Get(ctx, tx, code)
+	if err != nil {
+		return nil, err
 	}
-	d, err := decide(ctx, tx, by, code, filing.Rejected, note)
+	verb, ending := "Rejected", "."
+	if d.Kind == filing.Handoff {
+		verb = "Dismissed"
+	}
+	if reason != "" {
+		ending = ": " + reason
+	}
+	d, err = decide(ctx, tx, by, code, filing.Rejected, verb+" by "+who+ending)
 	if err != nil {
 		return nil, err
 	}

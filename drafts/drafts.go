@@ -8,6 +8,7 @@
 package drafts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -89,6 +90,7 @@ func (q *Queue) swapCards(ctx context.Context, tx db.Tx, old, d *filing.Draft, h
 }
 
 func (q *Queue) replace(ctx context.Context, tx db.Tx, old *filing.Draft, from filing.State, r filing.Revision, who, action string) (*filing.Draft, error) {
+	r.Reworded = cmp.Or(r.Reworded, old.Reworded)
 	d := &filing.Draft{ID: old.ID, State: filing.Pending, Subject: old.Subject, Revision: r, Filed: old.Filed}
 	if err := name(ctx, tx, d); err != nil {
 		return nil, err
@@ -164,6 +166,10 @@ func Open(ctx context.Context, tx db.Tx, code string) (*filing.Draft, error) {
 
 func closed(d *filing.Draft) error {
 	switch {
+	case d.State == filing.Expired, d.State == filing.Withdrawn:
+		return filing.Refuse("%s is closed. %s", d.Code, d.Note)
+	case d.State != filing.Pending && d.Current != d.Code:
+		return filing.Refuse("%s was replaced by %s, which was already decided. %s", d.Code, d.Current, d.Note)
 	case d.State != filing.Pending:
 		return filing.Refuse("%s was already decided. %s", d.Code, d.Note)
 	case d.Current != d.Code:
@@ -190,12 +196,13 @@ func refusal(ctx context.Context, tx db.Tx, code string) error {
 
 // Pending lists the oldest drafts that wait for an operator, and counts them all.
 func Pending(ctx context.Context, tx db.Tx, limit int) (oldest []*filing.Draft, total int, err error) {
-	return list(ctx, tx, `d.state = 'pending'`, `d.filed`, limit)
+	return list(ctx, tx, `d.state = 'pending' AND d.expires > now()`, `d.filed`, limit)
 }
 
-// Lapsed lists the newest drafts that expired with no answer in their place since, and counts them all.
+// Lapsed lists the newest drafts that expired and have been neither answered in their
+// place nor cleared, and counts them all.
 func Lapsed(ctx context.Context, tx db.Tx, limit int) (newest []*filing.Draft, total int, err error) {
-	return list(ctx, tx, `d.state = 'expired' AND d.expires > now() - interval '30 days' AND NOT EXISTS (
+	return list(ctx, tx, `d.state = 'expired' AND d.decided_by = '' AND d.expires > now() - interval '30 days' AND NOT EXISTS (
 		SELECT FROM places p WHERE (p.channel, p.thread) = (d.channel, d.thread) AND p.colleague > d.filed)`, `d.expires DESC`, limit)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/auth"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/filing"
 	"github.com/parleydesk/parley/internal/requests"
@@ -30,6 +31,17 @@ func (q *Queue) Expire(ctx context.Context, tx db.Tx) error {
 		WHERE id IN (SELECT id FROM drafts WHERE state = 'pending' AND expires <= now() LIMIT $1 FOR UPDATE SKIP LOCKED)
 		RETURNING code`, batchSize)
 	return q.close(ctx, tx, rows, "expire")
+}
+
+// Clear takes an expired draft off the list of Lapsed. It returns nil if the code names none.
+func (q *Queue) Clear(ctx context.Context, tx db.Tx, by auth.Operator, code string) (*filing.Draft, error) {
+	rows, _ := tx.Query(ctx, `UPDATE drafts SET decided_by = $2 WHERE code = $1 AND state = 'expired' AND decided_by = '' RETURNING code`,
+		db.Text(code), by.ID().String())
+	cleared, err := load(ctx, tx, rows)
+	if len(cleared) == 0 {
+		return nil, err
+	}
+	return cleared[0], log(ctx, tx, cleared[0], by.ID().String(), "clear")
 }
 
 func (q *Queue) close(ctx context.Context, tx db.Tx, codes pgx.Rows, action string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,13 +16,22 @@ import (
 
 	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/drafts"
+	"github.com/parleydesk/parley/internal/answers"
 	"github.com/parleydesk/parley/internal/auth"
 	"github.com/parleydesk/parley/internal/commands"
 	"github.com/parleydesk/parley/internal/config"
 	"github.com/parleydesk/parley/internal/db"
+	"github.com/parleydesk/parley/internal/followup"
+	"github.com/parleydesk/parley/internal/metrics"
+	"github.com/parleydesk/parley/internal/model"
+	"github.com/parleydesk/parley/internal/operators"
 	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
 	"github.com/parleydesk/parley/internal/platforms"
 	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/record"
+	"github.com/parleydesk/parley/internal/verdicts"
 )
 
 // listLimit is how much of a list a terminal gets.
@@ -32,11 +42,21 @@ type order struct {
 	name, use, short string
 	args             cobra.PositionalArgs
 	changes          bool // it is audited, so it needs an operator
-	links            bool // it needs to know the platforms' links
+	links            bool // it needs the platforms, for links or look-ups
 }
 
 func init() {
 	for _, o := range []order{
+		{"show", "show CODE", "Print a draft's card", cobra.ExactArgs(1), false, false},
+		{"approve", "approve CODE", "Send that exact text", cobra.ExactArgs(1), true, true},
+		{"reject", "reject CODE [REASON]", "Close a draft or a handoff, and say nothing", cobra.MinimumNArgs(1), true, false},
+		{"edit", "edit CODE TEXT", "Replace a draft's text, for approval", cobra.MinimumNArgs(2), true, false},
+		{"redraft", "redraft CODE INSTRUCTION", "Have the model rework a draft", cobra.MinimumNArgs(2), true, false},
+		{"reply", "reply CODE TEXT", "Answer a draft or a handoff in your own words, at once", cobra.MinimumNArgs(2), true, true},
+		{"coincidence", "coincidence CODE", "Allow a blocked figure for that counterparty", cobra.ExactArgs(1), true, false},
+		{"resend", "resend CODE", "Repeat an unknown delivery", cobra.ExactArgs(1), true, false},
+		{"close", "close CODE...", "Give up an unknown delivery, or take entries off the waiting list", cobra.MinimumNArgs(1), true, false},
+		{"send", "send COUNTERPARTY|CHANNEL TEXT", "Write first, in your own words", cobra.ExactArgs(2), true, true},
 		{"hold", "hold COUNTERPARTY|CHANNEL|everything", "Pause what goes out, queued messages included", cobra.MinimumNArgs(1), true, false},
 		{"release", "release COUNTERPARTY|CHANNEL|everything", "Lift a hold", cobra.MinimumNArgs(1), true, false},
 		{"holds", "holds", "List the holds", cobra.NoArgs, false, false},
@@ -62,7 +82,7 @@ func (a *app) orderCommand(o order) *cobra.Command {
 			return err
 		}
 		given := &commands.Order{Command: discipline.Command{Name: o.name, Args: joinArguments(o.name, args)},
-			Rules: &policy.Snapshot{Rules: cfg.Rules}, At: time.Now(), Limit: listLimit}
+			At: time.Now(), Limit: listLimit, Correlation: outcome.Correlate(discipline.ID{}, rand.Text())}
 		if o.changes {
 			if given.By, err = authenticate(cfg.Rules, cmp.Or(operator, os.Getenv("PARLEY_OPERATOR"))); err != nil {
 				return err
@@ -76,9 +96,9 @@ func (a *app) orderCommand(o order) *cobra.Command {
 	return cmd
 }
 
-// joinArguments gives the arguments as they are typed in chat, where a colon comes before a fact's text.
+// joinArguments gives the arguments as they are typed in chat, where a colon comes before a text.
 func joinArguments(name string, args []string) string {
-	if last := len(args) - 1; name == "remember" && last > 0 && !strings.Contains(strings.Join(args[:last], " "), ":") {
+	if last := len(args) - 1; (name == "remember" || name == "send") && last > 0 && !strings.Contains(strings.Join(args[:last], " "), ":") {
 		return strings.Join(args[:last], " ") + ": " + args[last]
 	}
 	return strings.Join(args, " ")
@@ -104,7 +124,8 @@ func obey(cmd *cobra.Command, cfg *config.Config, database *db.DB, o *commands.O
 		return err
 	}
 	o.Rules = keeper.Current()
-	c := &commands.Commands{DB: database, Box: outbox.New(database)}
+	o.Who = o.Rules.OperatorName(o.By.ID(), "")
+	c := offline(cmd, cfg, database, keeper)
 	if links && (o.Name != "why" || strings.Contains(o.Args, "/")) {
 		c.Conns = identified(ctx, cfg)
 	}
@@ -120,6 +141,18 @@ func obey(cmd *cobra.Command, cfg *config.Config, database *db.DB, o *commands.O
 		return r
 	}, answer.Plain()))
 	return err
+}
+
+// offline wires the commands with no desk behind them. What they queue, a running desk sends.
+func offline(cmd *cobra.Command, cfg *config.Config, database *db.DB, keeper *policy.Keeper) *commands.Commands {
+	c := &commands.Commands{DB: database, Box: outbox.New(database), Policy: keeper, Record: record.New(database)}
+	c.Office = &operators.Office{Box: c.Box, Policy: keeper, Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
+	c.Drafts = drafts.New(c.Office)
+	c.Clerk = &followup.Clerk{Box: c.Box, Drafts: c.Drafts, Office: c.Office, Policy: keeper}
+	client := model.New(cfg.Model)
+	c.Judge = &verdicts.Judge{Model: client}
+	c.Answers = &answers.Desk{DB: database, Record: c.Record, Model: client, Settings: cfg.Model, Metrics: metrics.New(), Log: c.Office.Log}
+	return c
 }
 
 // identified opens the connections for their links. One that does not answer soon has none.

@@ -69,3 +69,12 @@ func Forget(ctx context.Context, tx db.Tx, channel discipline.ID, message string
 	_, err := tx.Exec(ctx, `UPDATE places SET theirs = NULL WHERE channel = $1 AND message = $2`, channel.String(), message)
 	return err
 }
+
+// Clear counts what a counterparty had written in a place by a time as answered.
+// A thread's root goes with it.
+func Clear(ctx context.Context, tx db.Tx, in discipline.Destination, until time.Time) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE places SET agent = greatest(agent, theirs)
+		WHERE channel = $1 AND (thread = $2 OR thread = '' AND message = $2) AND theirs <= $3`, in.Channel.String(), in.Thread, until)
+	return err
+}

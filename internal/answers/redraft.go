@@ -1,6 +1,7 @@
 package answers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,6 +17,7 @@ import (
 // the draft's audience may see, not what the operator may.
 func (d *Desk) Redraft(ctx context.Context, rules *policy.Snapshot, old *filing.Draft, instruction string) (verdicts.Proposal, error) {
 	prompt := model.Prompt{Audience: old.Send.Audience, Asker: old.Asker, Request: old.Question, Instruction: instruction, Previous: old.Text}
+	prompt.Request = cmp.Or(old.Reworded, prompt.Request)
 	for _, q := range old.Newer {
 		prompt.Thread = append(prompt.Thread, model.Turn{From: q.From, Text: q.Text})
 	}

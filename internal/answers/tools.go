@@ -1,8 +1,10 @@
 package answers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,7 +13,8 @@ import (
 	"github.com/parleydesk/parley/internal/verdicts"
 )
 
-const toolLimit = 30 * time.Second
+// toolLimit is below the model client's own, so that a late result never joins a run that has moved on.
+const toolLimit = 25 * time.Second
 
 // Tool is an embedder's look-up.
 type Tool struct {
@@ -19,6 +22,17 @@ type Tool struct {
 	Parameters        json.RawMessage
 	// Call's facts need only Kind, Text and Verified.
 	Call func(context.Context, Scope, json.RawMessage) ([]record.Fact, error)
+}
+
+// run makes a panic or a late result a failure like any other.
+func (tool Tool) run(ctx context.Context, scope Scope, arguments json.RawMessage) (facts []record.Fact, err error) {
+	defer func() {
+		if recover() != nil {
+			facts, err = nil, errors.New("the tool panicked")
+		}
+	}()
+	facts, err = tool.Call(ctx, scope, arguments)
+	return facts, cmp.Or(err, ctx.Err())
 }
 
 // Scope is what the runtime, and never the model, tells a tool.
@@ -37,7 +51,7 @@ func (d *Desk) tools(t *turn) []model.Tool {
 			Call: func(ctx context.Context, arguments json.RawMessage) ([]model.Fact, error) {
 				ctx, cancel := context.WithTimeout(ctx, toolLimit)
 				defer cancel()
-				found, err := tool.Call(ctx, scope, arguments)
+				found, err := tool.run(ctx, scope, arguments)
 				if err == nil {
 					found, err = verdicts.Supplied(found, scope.Counterparty, fmt.Sprintf("%s-%d", tool.Name, len(t.facts)))
 				}

@@ -41,7 +41,11 @@ func (c *Commands) Obey(ctx context.Context, run *runs.Run) error {
 	}
 	err := c.Execute(ctx, o, conclude)
 	if refusal, refused := errors.AsType[filing.Refusal](err); refused {
-		return c.DB.Transact(ctx, func(tx db.Tx) error { return conclude(tx, adapters.Content{Text: string(refusal)}) })
+		answer := adapters.Content{Text: string(refusal)}
+		if o.Pressed && run.Body.Action.Input != "" { // the dialog has closed
+			answer.Sections = []adapters.Section{{Label: "What you wrote", Text: operators.Clip(run.Rules.Checker.Redact(run.Body.Action.Input), 1200)}}
+		}
+		return c.DB.Transact(ctx, func(tx db.Tx) error { return conclude(tx, answer) })
 	}
 	return err
 }

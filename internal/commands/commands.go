@@ -25,7 +25,7 @@ import (
 	"github.com/parleydesk/parley/internal/verdicts"
 )
 
-// Commands is what they work with. The command line's need only DB, Box and Conns.
+// Commands is what they work with. The command line has no Outcomes, Flush or Respond.
 type Commands struct {
 	DB    *db.DB
 	Box   *outbox.Box
@@ -53,8 +53,8 @@ type Order struct {
 	Who   string
 	At    time.Time
 
-	In          discipline.Destination
-	Channels    []discipline.ID // those that its text links to
+	In          discipline.Destination // zero on the command line
+	Channels    []discipline.ID        // those that its text links to
 	Correlation string
 	Pressed     bool // it came from a card, which shows the result itself
 	Limit       int  // of a list; 0 is what suits a phone
@@ -84,14 +84,14 @@ func table() []command {
 		{"reply", "CODE your text", "answer in your own words, at once", (*Commands).reply},
 		{"coincidence", "CODE", "allow a blocked figure for that counterparty", (*Commands).coincidence},
 		{"resend", "CODE", "repeat an unknown delivery", (*Commands).resend},
-		{"close", "CODE", "give up an unknown delivery", (*Commands).close},
+		{"close", "CODE …", "give up an unknown delivery, or take entries off the waiting list", (*Commands).close},
 		{"waiting", "", "list who has had no answer", (*Commands).waiting},
 		{"send", "COUNTERPARTY or #channel: your text", "write first", (*Commands).send},
 		{"hold", "COUNTERPARTY, #channel or everything", "pause what goes out", (*Commands).hold},
 		{"release", "COUNTERPARTY, #channel or everything", "lift that hold", (*Commands).release},
 		{"holds", "", "list the holds", (*Commands).holds},
 		{"remember", "COUNTERPARTY [kind] [id=ID] [until=2030-12-31] [private] [unverified]: the fact", "add or replace a fact", (*Commands).remember},
-		{"forget", "ID", "remove a fact", (*Commands).forget},
+		{"forget", "ID", "remove a fact; other words find its ID", (*Commands).forget},
 		{"why", "LINK or correlation ID", "say what decided a message", (*Commands).why},
 		{"observed", "COUNTERPARTY or #channel", "show the talk kept there", (*Commands).observed},
 		{"help", "", "this list", (*Commands).help},

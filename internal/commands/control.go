@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +61,10 @@ func (c *Commands) release(ctx context.Context, o *Order) (step, error) {
 func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, error) {
 	key, err := holdTarget(o, active)
 	return func(tx db.Tx) (adapters.Content, error) {
+		before, err := holds.List(ctx, tx)
+		if err != nil {
+			return adapters.Content{}, err
+		}
 		if done, err := holds.Set(ctx, tx, o.By, key, active, o.At); err != nil || !done {
 			return say("Nothing was changed: a later command has dealt with %s.", holdName(o, key)), err
 		}
@@ -70,7 +75,11 @@ func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, er
 			return adapters.Content{}, err
 		}
 		others, err := holdList(ctx, tx, o)
-		return adapters.Content{Text: "Released: " + holdName(o, key) + ".", Sections: others}, err
+		text := "Released: " + holdName(o, key) + "."
+		if !slices.ContainsFunc(before, func(h holds.Hold) bool { return h.Target == key }) {
+			text = "Nothing was released: there is no hold on " + holdName(o, key) + " as such."
+		}
+		return adapters.Content{Text: text, Sections: others}, err
 	}, err
 }
 
@@ -156,11 +165,17 @@ func headed(o *Order) (head, text string, err error) {
 	return head, text, err
 }
 
+var channelName = regexp.MustCompile(`[#~][\d_-]*\pL`)
+
 // send is an operator's grant for one text to one place. Their words count as approved.
 func (c *Commands) send(ctx context.Context, o *Order) (step, error) {
 	head, text, err := headed(o)
 	if err != nil {
 		return nil, err
+	}
+	// A name that was typed without its link must not borrow a link from the text.
+	if strings.IndexAny(head, "#~") == 0 && len(o.Channels) > 0 && len(o.Channels) <= len(channelName.FindAllString(text, -1)) {
+		return nil, filing.Refuse("Nothing went out: I cannot tell which channel you mean. Name the counterparty, or give the channel's identity.")
 	}
 	channel, err := oneChannel(o, head)
 	if err != nil {

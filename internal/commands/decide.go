@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -9,12 +11,13 @@ import (
 	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/discipline"
 	"github.com/parleydesk/parley/drafts"
+	"github.com/parleydesk/parley/internal/activity"
 	"github.com/parleydesk/parley/internal/code"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/filing"
 	"github.com/parleydesk/parley/internal/holds"
 	"github.com/parleydesk/parley/internal/operators"
-	"github.com/parleydesk/parley/internal/outbox"
+	"github.com/parleydesk/parley/internal/outcome"
 )
 
 // coded splits the arguments into a code and the rest.
@@ -38,18 +41,61 @@ func confirm(o *Order, format string, args ...any) adapters.Content {
 }
 
 func (c *Commands) approve(ctx context.Context, o *Order) (step, error) {
-	name, rest, err := coded(o)
+	d, rest, err := c.open(ctx, o, false)
+	if err != nil {
+		return nil, err
+	}
 	// "approve X if they confirm" and "approve X but say Friday" must not send X.
-	if words := strings.ToLower(strings.Trim(rest, " .!,。")); err == nil && words != "" && words != "please" && words != "thanks" {
-		err = filing.Refuse("Nothing was approved: approve takes one code and nothing more.")
+	if words := strings.ToLower(strings.Trim(rest, " .!,。")); words != "" && words != "please" && words != "thanks" {
+		return nil, filing.Refuse("Nothing was approved: approve takes one code and nothing more.")
+	}
+	if again := c.ifReworded(ctx, o, d, d.Revision); again != nil {
+		return again, nil
 	}
 	return func(tx db.Tx) (adapters.Content, error) {
-		d, err := c.Drafts.Approve(ctx, tx, o.By, o.Who, name)
-		if err != nil {
+		if _, err := c.Drafts.Approve(ctx, tx, o.By, o.Who, d.Code); err != nil {
 			return adapters.Content{}, err
 		}
 		return outlook(ctx, tx, o, d.Send, d.Code+" is approved")
-	}, err
+	}, nil
+}
+
+// ifReworded returns the step that puts r on a fresh card, if the asker has edited
+// the question since old's was made. The writer looks only for newer messages.
+func (c *Commands) ifReworded(ctx context.Context, o *Order, old *filing.Draft, r filing.Revision) step {
+	conn := c.Conns.For(old.Send.To.Channel)
+	if conn == nil || old.Seen.IsZero() || r.Kind != filing.ForApproval {
+		return nil
+	}
+	historian, can := conn.Adapter.(adapters.Historian)
+	if !can {
+		return nil
+	}
+	var after time.Time
+	if old.Send.To.Thread == "" {
+		after = old.Seen.Add(-10 * time.Minute)
+	}
+	ctxRead, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	messages, _, _ := historian.History(ctxRead, old.Send.To, after, 100) // an outage must not lose the decision
+	at := slices.IndexFunc(messages, func(m discipline.Message) bool {
+		return m.Kind == discipline.KindEdited && outcome.Correlate(m.In.Channel, m.ID) == old.Correlation
+	})
+	if at < 0 {
+		return nil
+	}
+	r.Reworded, r.ShownAs = cmp.Or(strings.TrimSpace(messages[at].Text), "(no text)"), ""
+	if r.Reworded == cmp.Or(old.Reworded, old.Question) {
+		return nil
+	}
+	const why = "Nothing went out: they have edited their message."
+	return func(tx db.Tx) (adapters.Content, error) {
+		d, err := c.Drafts.Revise(ctx, tx, o.By, old, r, why)
+		if err != nil {
+			return adapters.Content{}, err
+		}
+		return confirm(o, "%s See %s.", why, d.Code), nil
+	}
 }
 
 // outlook refuses what can never go out, and says when a hold will delay it.
@@ -67,39 +113,29 @@ func outlook(ctx context.Context, tx db.Tx, o *Order, s discipline.Send, done st
 	return confirm(o, "%s.", done), nil
 }
 
+// reject leaves a draft's asker on the waiting list, since they still have no
+// answer. To dismiss a handoff is to say that none is needed.
 func (c *Commands) reject(ctx context.Context, o *Order) (step, error) {
 	name, reason, err := coded(o)
+	c.flush(ctx)
 	return func(tx db.Tx) (adapters.Content, error) {
-		_, err := c.Drafts.Reject(ctx, tx, o.By, o.Who, name, operators.Line(o.Rules, reason, 300))
-		return confirm(o, "%s is rejected. Nothing went out.", name), err
+		d, err := c.Drafts.Reject(ctx, tx, o.By, o.Who, name, operators.Line(o.Rules, reason, 300))
+		if err != nil || d.Kind != filing.Handoff {
+			return confirm(o, "%s is rejected. Nothing went out.", name), err
+		}
+		return confirm(o, "%s is dismissed. Nothing went out.", name), activity.Clear(ctx, tx, d.Send.To, d.Seen)
 	}, err
 }
 
 func (c *Commands) resend(ctx context.Context, o *Order) (step, error) {
 	name, _, err := coded(o)
 	return func(tx db.Tx) (adapters.Content, error) {
-		_, err := c.settle(ctx, tx, o, name, time.Now().Add(o.Rules.SendLife))
+		row, err := c.Box.Settle(ctx, tx, o.By, db.Text(name), time.Now().Add(o.Rules.SendLife))
+		if row == nil {
+			return adapters.Content{}, cmp.Or(err, filing.Refuse("No unknown delivery has the code %.12s. The command drafts lists them.", name))
+		}
 		return say("%s is queued again.", name), err
 	}, err
-}
-
-func (c *Commands) close(ctx context.Context, o *Order) (step, error) {
-	name, _, err := coded(o)
-	return func(tx db.Tx) (adapters.Content, error) {
-		row, err := c.settle(ctx, tx, o, name, time.Time{})
-		if err == nil && row.Revision != "" {
-			err = c.Clerk.Conclude(ctx, tx, row, outbox.Ending{State: outbox.Closed})
-		}
-		return say("%s is closed. It does not count as delivered, and nothing more of it goes out.", name), err
-	}, err
-}
-
-func (c *Commands) settle(ctx context.Context, tx db.Tx, o *Order, name string, resendBy time.Time) (*outbox.Row, error) {
-	row, err := c.Box.Settle(ctx, tx, o.By, db.Text(name), resendBy)
-	if err == nil && row == nil {
-		err = filing.Refuse("No unknown delivery has the code %.12s. The command drafts lists them.", name)
-	}
-	return row, err
 }
 
 func (c *Commands) next(ctx context.Context, o *Order) (step, error) {
@@ -108,7 +144,7 @@ func (c *Commands) next(ctx context.Context, o *Order) (step, error) {
 		if err != nil || len(oldest) == 0 {
 			return say("Nothing waits for a decision."), err
 		}
-		return adapters.Content{}, c.Office.ShowIn(ctx, tx, oldest[0], o.In)
+		return c.showCard(ctx, tx, o, oldest[0])
 	}, nil
 }
 
@@ -119,6 +155,14 @@ func (c *Commands) show(ctx context.Context, o *Order) (step, error) {
 		if err != nil {
 			return adapters.Content{}, err
 		}
-		return adapters.Content{}, c.Office.ShowIn(ctx, tx, d, o.In)
+		return c.showCard(ctx, tx, o, d)
 	}, err
+}
+
+// showCard queues a working card in chat, and is the card's text on the command line.
+func (c *Commands) showCard(ctx context.Context, tx db.Tx, o *Order, d *filing.Draft) (adapters.Content, error) {
+	if !o.In.Valid() {
+		return operators.Redact(o.Rules, operators.Card(o.Rules, d)), nil
+	}
+	return adapters.Content{}, c.Office.ShowIn(ctx, tx, d, o.In)
 }

@@ -2,90 +2,156 @@ package commands
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/discipline/content"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/filing"
 	"github.com/parleydesk/parley/internal/operators"
 	"github.com/parleydesk/parley/internal/record"
 )
 
+// A note is a fact as an operator typed it. What they left unsaid is nil or empty.
+type note struct {
+	record.Fact
+	share, verified *bool
+}
+
 func (c *Commands) remember(ctx context.Context, o *Order) (step, error) {
-	fact, err := readFact(o)
+	n, err := readNote(o)
+	if err != nil {
+		return nil, err
+	}
+	fact, err := c.complete(ctx, o, n)
+	if err != nil {
+		return nil, err
+	}
+	var advice string
+	if protected := fact.Kind == "price" || fact.Kind == "contract"; !protected && aboutMoney(fact.Text) {
+		if n.Kind == "" {
+			fact.Kind, advice = "price", "\nIt is about money, so I took it as a price."
+		} else if fact.Share && fact.Counterparty != record.Everyone {
+			advice = "\nIt is about money, but only the kinds price and contract keep an amount from other counterparties."
+		}
+	}
 	return func(tx db.Tx) (adapters.Content, error) {
 		stored, replaced, err := record.Remember(ctx, tx, o.By, fact, o.At)
-		done, whose, terms := "Added", o.Rules.Name(stored.Counterparty), []string{stored.Kind}
+		done := "Added"
 		if replaced {
 			done = "Replaced"
 		}
-		if stored.Counterparty == "*" {
-			whose = "everyone"
-		}
-		if !stored.Share {
-			terms = append(terms, "private")
-		}
-		if !stored.Verified {
-			terms = append(terms, "unverified")
-		}
-		if !stored.ValidUntil.IsZero() {
-			terms = append(terms, "until "+stored.ValidUntil.Format(time.DateOnly))
-		}
-		return say("%s %s for %s (%s). To remove it, tell me: forget %[2]s", done, stored.ID, whose, strings.Join(terms, ", ")), err
-	}, err
+		return say("%s %s.%s\nTo remove it: forget %s", done, describe(o, stored), advice, stored.ID), err
+	}, nil
 }
 
-// readFact reads the options from the end of the head, so that a counterparty's
-// name may hold a word such as Logistics.
-func readFact(o *Order) (f record.Fact, err error) {
-	head, text, err := headed(o)
-	if err != nil {
-		return f, err
+// complete fills in what a note leaves unsaid from the fact that it replaces, so
+// that correcting a private fact does not share it.
+func (c *Commands) complete(ctx context.Context, o *Order, n note) (record.Fact, error) {
+	f := n.Fact
+	f.Share, f.Verified = true, true
+	if !f.ValidUntil.IsZero() && f.ValidUntil.Before(o.Rules.Today(f.Counterparty, o.At)) {
+		return f, filing.Refuse("Nothing was changed: %s is in the past.", f.ValidUntil.Format(time.DateOnly))
 	}
-	f = record.Fact{Kind: "fact", Text: text, Share: true, Verified: true}
+	replaced, err := c.Record.ByID(ctx, record.Everything(), []string{db.Text(f.ID)}, time.Time{})
+	for _, old := range replaced {
+		if old.Counterparty != f.Counterparty {
+			return f, filing.Refuse("Nothing was changed: there is already %s. Choose another ID, or forget that one first.", describe(o, old))
+		}
+		if f.Share, f.Verified = old.Share, old.Verified; f.Kind == "" {
+			f.Kind = old.Kind
+		}
+	}
+	if n.share != nil {
+		f.Share = *n.share
+	}
+	if n.verified != nil {
+		f.Verified = *n.verified
+	}
+	return f, err
+}
+
+// aboutMoney asks a checker that protects nothing, since a leak would hide the finding.
+func aboutMoney(text string) bool {
+	result := content.NewBuilder(new(discipline.Policy), nil).Build().Check(content.Reply{Text: text})
+	return slices.ContainsFunc(result.Findings, func(f content.Finding) bool { return f.Reason == "price" })
+}
+
+func describe(o *Order, f record.Fact) string {
+	whose, terms := o.Rules.Name(f.Counterparty), []string{f.Kind}
+	if f.Counterparty == record.Everyone {
+		whose = "everyone"
+	}
+	if !f.Share {
+		terms = append(terms, "private")
+	}
+	if !f.Verified {
+		terms = append(terms, "unverified")
+	}
+	if !f.ValidUntil.IsZero() {
+		terms = append(terms, "until "+f.ValidUntil.Format(time.DateOnly))
+	}
+	return fmt.Sprintf("%s for %s (%s)", f.ID, whose, strings.Join(terms, ", "))
+}
+
+// readNote reads the options from the end of the head, so that a counterparty's
+// name may hold a word such as Logistics.
+func readNote(o *Order) (n note, err error) {
+	var head string
+	if head, n.Text, err = headed(o); err != nil {
+		return n, err
+	}
 	for words := strings.Fields(head); len(words) > 0; words = words[:len(words)-1] {
 		name := strings.Join(words, " ")
-		if name == "*" || strings.EqualFold(name, "everyone") {
-			f.Counterparty = "*"
-			return f, nil
+		if strings.EqualFold(name, "everyone") {
+			name = record.Everyone
 		}
 		if id, known := record.ResolveCounterparty(o.Rules.Rules, name); known {
-			f.Counterparty = id
-			return f, nil
+			n.Counterparty = id
+			return n, nil
 		}
 		key, value, _ := strings.Cut(words[len(words)-1], "=")
 		switch key = strings.ToLower(key); {
 		case key == "id" && value != "":
-			f.ID = value
+			n.ID = value
 		case key == "until":
-			if f.ValidUntil, err = time.Parse(time.DateOnly, value); err != nil {
-				return f, filing.Refuse("Nothing was changed: write the date as until=2030-12-31.")
+			if n.ValidUntil, err = time.Parse(time.DateOnly, value); err != nil {
+				return n, filing.Refuse("Nothing was changed: write the date as until=2030-12-31.")
 			}
-		case key == "private":
-			f.Share = false
-		case key == "unverified":
-			f.Verified = false
+		case value != "":
+			return n, usage(o)
+		case key == "private", key == "shared":
+			n.share = new(key == "shared")
+		case key == "unverified", key == "verified":
+			n.verified = new(key == "verified")
 		case slices.Contains(record.Kinds, key):
-			f.Kind = key
+			n.Kind = key
 		default:
-			return f, filing.Refuse("%q is not the name of one counterparty. %v", operators.Line(o.Rules, name, 60), usage(o))
+			return n, filing.Refuse("%q is not the name of one counterparty. %v", operators.Line(o.Rules, name, 60), usage(o))
 		}
 	}
-	return f, usage(o)
+	return n, usage(o)
 }
 
+// forget removes only by ID. Given other words, it shows the facts that they find.
 func (c *Commands) forget(ctx context.Context, o *Order) (step, error) {
 	id := db.Text(strings.Trim(o.Args, "`"))
 	if id == "" {
 		return nil, usage(o)
 	}
+	similar, err := c.Record.Search(ctx, record.Everything(), id, o.Rules.Today("", o.At), 2000)
 	return func(tx db.Tx) (adapters.Content, error) {
-		found, err := record.Forget(ctx, tx, o.By, id, o.At)
-		if err == nil && !found {
-			err = filing.Refuse("No fact has the ID %q.", operators.Line(o.Rules, id, 60))
+		if found, err := record.Forget(ctx, tx, o.By, id, o.At); found || err != nil {
+			return say("Removed %s from the record.", id), err
 		}
-		return say("Removed %s from the record.", id), err
-	}, nil
+		lines := []string{fmt.Sprintf("Nothing was removed: no fact has the ID %q.", operators.Line(o.Rules, id, 60))}
+		for _, f := range similar[:min(len(similar), 5)] {
+			lines = append(lines, "• "+describe(o, f)+": "+operators.Line(o.Rules, f.Text, 100))
+		}
+		return adapters.Content{}, filing.Refusal(strings.Join(lines, "\n"))
+	}, err
 }

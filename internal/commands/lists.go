@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/drafts"
-	"github.com/parleydesk/parley/internal/activity"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/filing"
 	"github.com/parleydesk/parley/internal/observed"
@@ -32,7 +30,7 @@ func (c *Commands) list(ctx context.Context, o *Order) (step, error) {
 		}
 		for _, d := range doubtful {
 			content.Sections = append(content.Sections, adapters.Section{
-				Label: fmt.Sprintf("%s, unknown delivery for %s, %s", d.Code, o.Rules.Name(d.Counterparty), operators.Age(d.Since)),
+				Label: fmt.Sprintf("%s, unknown delivery for %s, %s", d.Code, cmp.Or(o.Rules.Name(d.Counterparty), "no counterparty"), operators.Age(d.Since)),
 				Text:  fmt.Sprintf("If it is missing: resend %s. Otherwise: close %[1]s", d.Code),
 			})
 		}
@@ -45,46 +43,6 @@ func shownOf(shown, total int) string {
 		return ""
 	}
 	return fmt.Sprintf(" (%d shown)", shown)
-}
-
-func (c *Commands) waiting(ctx context.Context, o *Order) (step, error) {
-	content, err := c.Waiting(ctx, o)
-	return answer(content), err
-}
-
-// Waiting links the places where a counterparty spoke last, and the drafts that
-// expired. It quotes no message. Of the order it needs only Rules.
-func (c *Commands) Waiting(ctx context.Context, o *Order) (adapters.Content, error) {
-	c.flush(ctx)
-	limit := cmp.Or(o.Limit, 2*phoneList)
-	places, unanswered, err := activity.Waiting(ctx, c.DB, limit)
-	if err != nil {
-		return adapters.Content{}, err
-	}
-	var lapsed []*filing.Draft
-	var expired int
-	err = c.DB.Transact(ctx, func(tx db.Tx) (err error) {
-		lapsed, expired, err = drafts.Lapsed(ctx, tx, limit)
-		return err
-	})
-	if err != nil || unanswered+expired == 0 {
-		return say("Nobody is waiting."), err
-	}
-	content := say("Places where a counterparty spoke last: %d%s. Expired drafts: %d%s.",
-		unanswered, shownOf(len(places), unanswered), expired, shownOf(len(lapsed), expired))
-	for _, p := range places {
-		section := adapters.Section{Label: operators.Party(o.Rules, p.Counterparty, p.In.Channel),
-			Text: "Spoke last, " + operators.Age(p.Since) + " ago", Link: c.Conns.Link(p.In, p.Message)}
-		if section.Link == "" {
-			section.Text += ", in " + strings.TrimSpace(p.In.Channel.String()+" "+p.In.Thread)
-		}
-		content.Sections = append(content.Sections, section)
-	}
-	for _, d := range lapsed {
-		content.Sections = append(content.Sections, adapters.Section{Label: operators.Party(o.Rules, d.Send.Counterparty, d.Send.To.Channel),
-			Text: fmt.Sprintf("Draft %s expired %s ago", d.Code, operators.Age(d.Expires)), Link: d.Link})
-	}
-	return content, nil
 }
 
 func (c *Commands) flush(ctx context.Context) {

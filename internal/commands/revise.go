@@ -65,6 +65,7 @@ func (c *Commands) revise(ctx context.Context, o *Order, rules *policy.Snapshot,
 	p.Held = discipline.ReasonRevised
 	v := c.Judge.Weigh(ctx, rules, p)
 	revision := v.Revision()
+	revision.Newer = old.Newer // whoever approves it must see what it covers
 	if v.Verdict == content.Block && len(revision.Figures) == 0 {
 		return nil, filing.Refuse("That text is blocked, and %s stands as it was.\n%s", old.Code, strings.Join(v.Why(), "\n"))
 	}
@@ -88,7 +89,10 @@ func (c *Commands) reply(ctx context.Context, o *Order) (step, error) {
 		}
 		return c.reword(ctx, o, o.Rules, old, text, "The reply by "+o.Who+" was blocked.") // a card offers the coincidence route
 	}
-	revision := filing.Revision{Kind: filing.ForApproval, Text: text, Seen: old.Seen, Reason: discipline.ReasonHandoff}
+	revision := filing.Revision{Kind: filing.ForApproval, Text: text, Seen: old.Seen, Newer: old.Newer, Reason: discipline.ReasonHandoff}
+	if again := c.ifReworded(ctx, o, old, revision); again != nil {
+		return again, nil
+	}
 	return func(tx db.Tx) (adapters.Content, error) {
 		if _, err := c.Drafts.Answer(ctx, tx, o.By, o.Who, old, revision); err != nil {
 			return adapters.Content{}, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
 	"github.com/parleydesk/parley/drafts"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/filing"
@@ -48,7 +49,7 @@ func (c *Commands) why(ctx context.Context, o *Order) (step, error) {
 	}, err
 }
 
-// locate turns a message's link into its correlation ID.
+// locate turns a message's link into a correlation ID.
 func (c *Commands) locate(ctx context.Context, text string) (string, error) {
 	if correlationID.MatchString(text) {
 		return text, nil
@@ -63,8 +64,16 @@ func (c *Commands) locate(ctx context.Context, text string) (string, error) {
 			return "", filing.Refuse("That link could not be looked up: %v", adapters.Classify(err))
 		}
 		if channel.Valid() {
-			return outcome.Correlate(channel, message), nil
+			return c.behind(ctx, channel, message)
 		}
 	}
 	return "", filing.Refuse("That is neither a correlation ID nor the link of a message that this desk can see.")
+}
+
+// behind follows one of the desk's own posts back to what caused it.
+func (c *Commands) behind(ctx context.Context, channel discipline.ID, message string) (correlation string, err error) {
+	err = c.DB.QueryRow(ctx, `
+		SELECT coalesce((SELECT envelope->>'correlation' FROM outbox WHERE channel = $1 AND receipt = $2 ORDER BY id LIMIT 1), $3)`,
+		channel.String(), db.Text(message), outcome.Correlate(channel, message)).Scan(&correlation)
+	return correlation, err
 }

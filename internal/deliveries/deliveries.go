@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -49,6 +50,15 @@ type Delivery struct {
 	Cites []string      // IDs in the destination's own record
 }
 
+// identity is what a repeat of an idempotency key must match.
+func (d Delivery) identity() ([]byte, error) {
+	parts := [][]string{{d.To.Channel.String(), d.To.Thread, d.Text}, append([]string{"cites"}, d.Cites...)}
+	for _, f := range d.Facts {
+		parts = append(parts, []string{f.Kind, f.Text, strconv.FormatBool(f.Verified)})
+	}
+	return json.Marshal(parts)
+}
+
 // Denied is the error for a delivery that no grant covers.
 type Denied struct{ Reason discipline.Reason }
 
@@ -71,7 +81,7 @@ func (s *Service) Deliver(ctx context.Context, by Holder, key string, d Delivery
 	if strings.TrimSpace(d.Text) == "" || len(d.Text) > discipline.MaxRequestBytes {
 		return "", false, record.Invalidf("the text must have 1 to %d bytes", discipline.MaxRequestBytes)
 	}
-	encoded, err := json.Marshal([]string{d.To.Channel.String(), d.To.Thread, d.Text})
+	encoded, err := d.identity()
 	if err != nil {
 		return "", false, err
 	}

@@ -16,9 +16,12 @@ import (
 	"github.com/parleydesk/parley/internal/record"
 )
 
-const maxBody = 256 << 10
+const (
+	maxBody = 256 << 10
+	maxKey  = 200
+)
 
-var validKey = regexp.MustCompile(`^[\x21-\x7e]{1,200}$`)
+var validKey = regexp.MustCompile(`^[\x21-\x7e]+$`)
 
 type request struct {
 	To     string   `json:"to"`
@@ -61,7 +64,7 @@ func (s *Service) authenticated(next func(http.ResponseWriter, *http.Request, Ho
 
 func (s *Service) create(w http.ResponseWriter, r *http.Request, by Holder) {
 	key := r.Header.Get("Idempotency-Key")
-	if !validKey.MatchString(key) {
+	if len(key) > maxKey || !validKey.MatchString(key) {
 		refuse(w, record.Invalidf("the Idempotency-Key header must have 1 to 200 visible ASCII characters"))
 		return
 	}

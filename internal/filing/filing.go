@@ -61,6 +61,8 @@ type Revision struct {
 
 	// Seen is how far the conversation had been read; zero where there is none.
 	Seen time.Time `json:"seen,omitzero"`
+	// Reworded is the question as its author has since edited it.
+	Reworded string `json:"reworded,omitempty"`
 	// Cited facts with a Rev must still stand when it is sent. The others came
 	// from a tool or a dispatcher.
 	Cited []record.Fact `json:"cited,omitempty"`

@@ -79,7 +79,11 @@ func (c *Clerk) Conclude(ctx context.Context, tx db.Tx, row *outbox.Row, e outbo
 		}
 		return c.report(ctx, tx, row, e)
 	case row.Part == 0 && (e.Reason == discipline.ReasonOvertaken || e.Reason == discipline.ReasonFactsChanged):
-		return c.Drafts.Reopen(ctx, tx, d, secondLook(d.Revision, e), "Nothing went out. "+outcome.Explain(e.Reason))
+		how := "Nothing went out. "
+		if row.Code != "" { // its first attempt is still in doubt
+			how = "It was not sent again. "
+		}
+		return c.Drafts.Reopen(ctx, tx, d, secondLook(d.Revision, e), how+outcome.Explain(e.Reason))
 	}
 	if err := c.Drafts.Conclude(ctx, tx, d, filing.Unsent, "It did not go out. "+outcome.Explain(e.Reason)); err != nil || !newsworthy(row, e) {
 		return err

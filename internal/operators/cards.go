@@ -35,7 +35,7 @@ func (o *Office) Show(ctx context.Context, tx db.Tx, d *filing.Draft) error {
 // ShowIn queues another copy of the card where an operator has asked for it.
 func (o *Office) ShowIn(ctx context.Context, tx db.Tx, d *filing.Draft, to discipline.Destination) error {
 	rules, about := o.Policy.Current(), d.Send.To.Channel
-	m := outbox.Message{Content: card(rules, d), About: d.Send.Counterparty, Label: cardLabel + d.Code}
+	m := outbox.Message{Content: Card(rules, d), About: d.Send.Counterparty, Label: cardLabel + d.Code}
 	m.To, m.Class, m.Path, m.Correlation, m.Expires = to, discipline.ClassCard, outcome.Card, d.Correlation, d.Expires
 	if !to.Valid() {
 		m.Owner = rules.Channels[about].Owner
@@ -43,8 +43,8 @@ func (o *Office) ShowIn(ctx context.Context, tx db.Tx, d *filing.Draft, to disci
 	return o.post(ctx, tx, about, m)
 }
 
-// card is made for a phone: the counterparty and the whole exact text come first.
-func card(rules *policy.Snapshot, d *filing.Draft) adapters.Content {
+// Card is made for a phone: the counterparty and the whole exact text come first.
+func Card(rules *policy.Snapshot, d *filing.Draft) adapters.Content {
 	party := Party(rules, d.Send.Counterparty, d.Send.To.Channel)
 	var c adapters.Content
 	add := func(label, text string) {
@@ -68,6 +68,9 @@ func card(rules *policy.Snapshot, d *filing.Draft) adapters.Content {
 		add("Exact text", d.Text)
 		add("Machine translation, for you only", d.Translation.Text)
 	}
+	if d.Reworded != "" {
+		add("They have edited their message to", quote(rules, d.Asker, d.Reworded))
+	}
 	for _, q := range d.Newer {
 		add("Written since the last card", quote(rules, q.From, q.Text))
 	}
@@ -85,6 +88,7 @@ func card(rules *policy.Snapshot, d *filing.Draft) adapters.Content {
 	if d.Kind == filing.Blocked {
 		add("If the match is a coincidence", fmt.Sprintf("Tell me: coincidence %s\nThat adds %s to the record of %s, and the text is checked afresh.",
 			d.Code, strings.Join(d.Figures, " and "), party))
+		add("Otherwise", fmt.Sprintf("Tell me: edit %s new text\nOr: reject %[1]s", d.Code))
 	}
 	return c
 }
@@ -126,6 +130,8 @@ func (o *Office) Collapse(ctx context.Context, tx db.Tx, d *filing.Draft, result
 	c := adapters.Content{Text: fmt.Sprintf("%s (%s): %s", Party(rules, d.Send.Counterparty, d.Send.To.Channel), d.Code, Line(rules, result, 400))}
 	if d.Text != "" {
 		c.Sections = []adapters.Section{{Label: "Text", Text: Line(rules, d.Text, 300), Link: d.Link}}
+	} else {
+		c.Sections = []adapters.Section{{Label: "Their message", Text: Line(rules, cmp.Or(d.Question, "(no text)"), 300), Link: d.Link}}
 	}
 	for _, shown := range cards {
 		m := outbox.Message{Content: c, About: d.Send.Counterparty, Target: shown.ID}
@@ -156,13 +162,14 @@ func (o *Office) Terms(now time.Time) (remind, expires time.Time) {
 	return remind, calendar.After(rules.Calendar, rules.Zone(""), now, rules.Calendar.ExpireAfter)
 }
 
-// Entry is a draft as one item of a list.
+// Entry is a draft as one item of a list. It names the channel's owner, since only a card may ping them.
 func Entry(rules *policy.Snapshot, d *filing.Draft) adapters.Section {
-	return adapters.Section{
-		Label: fmt.Sprintf("%s, %s for %s, %s", d.Code, d.Kind, Party(rules, d.Send.Counterparty, d.Send.To.Channel), Age(d.Filed)),
-		Text:  Line(rules, cmp.Or(d.Text, d.Question, "(no text)"), 100),
-		Link:  d.Link,
+	what := map[filing.Kind]string{filing.ForApproval: "draft for", filing.Handoff: "question from", filing.Blocked: "blocked reply to"}[d.Kind]
+	label := fmt.Sprintf("%s, %s %s, %s", d.Code, what, Party(rules, d.Send.Counterparty, d.Send.To.Channel), Age(d.Filed))
+	if owner := rules.Channels[d.Send.To.Channel].Owner; owner.Valid() {
+		label += ", owner " + rules.OperatorName(owner, "")
 	}
+	return adapters.Section{Label: label, Text: Line(rules, cmp.Or(d.Text, d.Question, "(no text)"), 100), Link: d.Link}
 }
 
 // Remind sends one notice for each place that has overdue drafts.

@@ -48,8 +48,13 @@ func (c *Clock) Tick(ctx context.Context, now time.Time) error {
 }
 
 func (c *Clock) tick(ctx context.Context, rules *policy.Snapshot, g discipline.Grant, s config.Schedule, now time.Time) error {
-	spec := "CRON_TZ=" + s.Timezone + " " + s.Cron
-	schedule, err := cron.ParseStandard(spec)
+	zone, err := time.LoadLocation(s.Timezone)
+	if err != nil {
+		return err
+	}
+	// Occurrences are readings of the local clock, so that one in the hour which
+	// spring skips is not lost, and one in the hour which autumn repeats is not doubled.
+	schedule, err := cron.ParseStandard("CRON_TZ=UTC " + s.Cron)
 	if err != nil {
 		return err
 	}
@@ -59,12 +64,12 @@ func (c *Clock) tick(ctx context.Context, rules *policy.Snapshot, g discipline.G
 		WITH fresh AS (
 			INSERT INTO schedules (id, cron, until) VALUES ($1, $2, $3)
 			ON CONFLICT (id) DO UPDATE SET cron = $2, until = $3 WHERE schedules.cron <> $2 RETURNING until)
-		SELECT coalesce((SELECT until FROM fresh), (SELECT until FROM schedules WHERE id = $1), $3)`, g.ID, spec, now).Scan(&until)
-	first := schedule.Next(until)
-	if err != nil || first.IsZero() || first.After(now) {
+		SELECT coalesce((SELECT until FROM fresh), (SELECT until FROM schedules WHERE id = $1), $3)`, g.ID, s.Timezone+" "+s.Cron, now).Scan(&until)
+	first := schedule.Next(wall(until, zone))
+	if err != nil || !now.After(until) || first.IsZero() || first.After(wall(now, zone)) {
 		return err
 	}
-	due := latest(schedule, until, now)
+	due := latest(schedule, zone, until, now)
 	content := adapters.Content{Text: s.Text}
 	if s.Waiting && !due.IsZero() {
 		if content, err = c.Waiting(ctx, rules); err != nil {
@@ -77,35 +82,40 @@ func (c *Clock) tick(ctx context.Context, rules *policy.Snapshot, g discipline.G
 			return err
 		}
 		if !due.IsZero() {
-			return c.fire(ctx, tx, rules, g, s, due, content)
+			return c.fire(ctx, tx, rules, g, s, due, now, content)
 		}
-		if !first.Before(g.Expires) {
+		if !first.Before(wall(g.Expires, zone)) {
 			return nil
 		}
-		return c.tell(ctx, tx, g, "missed:"+first.UTC().Format(time.RFC3339), "the desk was not running at the time, and it is now too late.")
+		return c.tell(ctx, tx, g, "missed:"+first.UTC().Format(time.RFC3339), "The desk was not running at the time, and it is now too late.")
 	})
 }
 
+// wall is what the zone's clocks show at t, as a time in UTC.
+func wall(t time.Time, zone *time.Location) time.Time {
+	_, offset := t.In(zone).Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
 // latest is the last occurrence after until that is due and within the grace, or zero.
-func latest(schedule cron.Schedule, until, now time.Time) (due time.Time) {
-	if earliest := now.Add(-grace); until.Before(earliest) {
-		until = earliest
+func latest(schedule cron.Schedule, zone *time.Location, until, now time.Time) (due time.Time) {
+	from, to := wall(now.Add(-grace), zone), wall(now, zone)
+	if byClock := to.Add(-grace); byClock.Before(from) {
+		from = byClock
 	}
-	for next := schedule.Next(until); !next.IsZero() && !next.After(now); next = schedule.Next(next) {
+	if done := wall(until, zone); done.After(from) {
+		from = done
+	}
+	for next := schedule.Next(from); !next.IsZero() && !next.After(to); next = schedule.Next(next) {
 		due = next
 	}
 	return due
 }
 
-func (c *Clock) fire(ctx context.Context, tx db.Tx, rules *policy.Snapshot, g discipline.Grant, s config.Schedule, due time.Time, content adapters.Content) error {
-	// An occurrence is named by the local clock, so that the hour which repeats in autumn sends once.
-	zone, err := time.LoadLocation(s.Timezone)
-	if err != nil {
-		return err
-	}
-	key := fmt.Sprintf("schedule:%s:%s", g.ID, due.In(zone).Format("2006-01-02T15:04"))
+func (c *Clock) fire(ctx context.Context, tx db.Tx, rules *policy.Snapshot, g discipline.Grant, s config.Schedule, due, now time.Time, content adapters.Content) error {
+	key := fmt.Sprintf("schedule:%s:%s", g.ID, due.Format("2006-01-02T15:04"))
 	correlation := outcome.Correlate(g.To.Channel, key)
-	if why := rules.CheckGrant(g.ID, g.To, time.Now()); why != "" {
+	if why := rules.CheckGrant(g.ID, g.To, now); why != "" {
 		tx.AfterCommit(func() {
 			c.Outcomes.Record(outcome.Outcome{Correlation: correlation, Kind: outcome.Muted, Reason: why, Path: outcome.Standalone})
 		})
@@ -122,12 +132,12 @@ func (c *Clock) fire(ctx context.Context, tx db.Tx, rules *policy.Snapshot, g di
 	if s.Waiting {
 		m.Class, m.Audience, m.Basis, m.Content = discipline.ClassNotice, discipline.Internal, discipline.ByGrant, operators.Redact(rules, content)
 	}
-	_, err = c.Box.Enqueue(ctx, tx, m)
+	_, err := c.Box.Enqueue(ctx, tx, m)
 	return err
 }
 
 func (c *Clock) tell(ctx context.Context, tx db.Tx, g discipline.Grant, once, why string) error {
 	once = "schedule:" + g.ID + ":" + once
 	return c.Office.Tell(ctx, tx, operators.Notice{About: g.To.Channel, Correlation: outcome.Correlate(g.To.Channel, once), Once: once,
-		Content: adapters.Content{Text: "The schedule " + g.ID + " sent nothing: " + why}})
+		Content: adapters.Content{Text: "The schedule " + g.ID + " sent nothing. " + why}})
 }
