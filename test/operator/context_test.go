@@ -1,0 +1,96 @@
+package operator_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/desktest"
+	"github.com/parleydesk/parley/internal/fakes/modelfake"
+	"github.com/parleydesk/parley/internal/fakes/slackfake"
+	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/record"
+)
+
+func TestAttachments(t *testing.T) {
+	t.Parallel()
+	book, picture := excelize.NewFile(), new(bytes.Buffer)
+	must(t, book.SetCellValue("Sheet1", "A1", "hinges in a workbook"))
+	workbook, err := book.WriteToBuffer()
+	must(t, err)
+	must(t, png.Encode(picture, image.NewGray(image.Rect(0, 0, 4, 4))))
+	files := []adapters.Attachment{
+		{Name: "note.txt", Data: []byte(shipping)},
+		{Name: "lines.csv", Data: []byte("part,count\nlids in a table,12\n")},
+		{Name: "book.xlsx", Data: workbook.Bytes()},
+		{Name: "label.png", Data: picture.Bytes()},
+		{Name: "drawing.dwg", Data: []byte{0, 1, 2, 0xff, 0, 3}},
+	}
+	onEachPlatform(t, func(t *testing.T, c chat) {
+		stage{chat: c, model: "images: true"}.run(t, scene{name: "read after consent, and verifying nothing", play: func(l *lane) {
+			l.ends(l.channel, l.Say(adaptertest.Utterance{From: l.supplier, In: l.channel, Files: files[:2]}), outcome.Muted, discipline.ReasonFilesOnly)
+			if n := l.Downloads(); n != 0 {
+				l.Errorf("%d downloads before consent", n)
+			}
+			l.ends(l.channel, l.ask("is this right?", modelfake.Reply{Text: shipping, Facts: []string{"note.txt"}}, files[2:]...), outcome.Drafted, "")
+			call := l.lastCall()
+			l.has(call.User, shipping, "lids in a table", "hinges in a workbook", "drawing.dwg", "unreadable")
+			if call.Images != 1 || l.Downloads() != len(files) {
+				l.Errorf("%d images and %d downloads", call.Images, l.Downloads())
+			}
+			l.sent()
+		}})
+	})
+}
+
+func TestWhatTheModelIsGiven(t *testing.T) {
+	t.Parallel()
+	const remark, needle = "the forklift is broken", "冷凍倉庫の搬入口は北門です。"
+	haystack := []record.Fact{{ID: "needle", Kind: "logistics", Text: needle}}
+	for i := range 2000 {
+		haystack = append(haystack, record.Fact{ID: fmt.Sprint(i), Kind: "schedule", Text: fmt.Sprintf("注文 PO-%d の納期は2031年6月%d日です。", 10_000+i, 1+i%28)})
+	}
+	observe := func(readers string) string {
+		return "observe_unmentioned_group_messages: true, observation: {retain: 1h, readers: [" + readers + "]}"
+	}
+	overhear := func(l *lane) {
+		l.say(l.supplier, l.channel, remark)
+		desktest.Eventually(l, "the talk is kept", func() bool { return l.count(`observed WHERE channel = $1`, l.channel.String()) == 1 })
+	}
+	prompt := func(l *lane) string {
+		l.ends(l.channel, l.ask("any news?", modelfake.Reply{Action: "silent"}), outcome.Muted, discipline.ReasonSilent)
+		return l.lastCall().User
+	}
+	stage{chat: slackfake.New(t)}.run(t,
+		scene{name: "a Japanese fact among many", facts: haystack, play: func(l *lane) {
+			l.ends(l.channel, l.ask("冷凍倉庫の搬入口はどこですか？", l.cite("needle", needle)), outcome.Delivered, "")
+			if n := strings.Count(l.lastCall().User, "納期"); n > 1000 {
+				l.Errorf("the model was given %d orders", n)
+			}
+			l.sent(needle)
+		}},
+		scene{name: "talk for the model alone", channel: observe("model"), play: func(l *lane) {
+			overhear(l)
+			l.has(prompt(l), remark)
+			l.order("observed {id}", "keeps no talk that operators may read")
+			l.exec(`UPDATE observed SET at = at - interval '61 minutes' WHERE channel = $1`, l.channel.String())
+			l.lacks(prompt(l), remark)
+			l.sent()
+		}},
+		scene{name: "talk for operators alone", channel: observe("operators"), play: func(l *lane) {
+			overhear(l)
+			l.lacks(prompt(l), remark)
+			l.order("observed {id}", remark)
+			l.exec(`UPDATE observed SET at = at - interval '61 minutes' WHERE channel = $1`, l.channel.String())
+			l.lacks(l.order("observed {id}"), remark)
+		}},
+	)
+}
