@@ -122,3 +122,28 @@ func TestEveryRuleHasAnExampleInEachLanguage(t *testing.T) {
 		}
 	}
 }
+
+// TestBlindReplies holds the check to its rates on replies that were written after it. Run it with -v to see them.
+func TestBlindReplies(t *testing.T) {
+	t.Parallel()
+	checker, record := testDesk(t)
+	for name, floor := range map[string]int{"en-blind.txt": 50, "ja-blind.txt": 31} {
+		total, sent := map[string]int{}, map[string]int{}
+		for _, e := range examples(t, record, name) {
+			total[e.label]++
+			got := checker.Check(e.reply)
+			if got.Verdict == content.Send {
+				sent[e.label]++
+			}
+			if e.label == "held" && got.Verdict == content.Send {
+				t.Errorf("%s: %q is sent", e.where, e.reply.Text)
+			} else if e.label == "send" && got.Verdict != content.Send {
+				t.Logf("%s: %q waits: %s", e.where, e.reply.Text, got.Findings[0].Message)
+			}
+		}
+		t.Logf("%s: sent %d of %d routine, held %d of %d others", name, sent["send"], total["send"], total["held"]-sent["held"], total["held"])
+		if sent["send"] < floor {
+			t.Errorf("%s: sent %d routine replies, fewer than %d", name, sent["send"], floor)
+		}
+	}
+}

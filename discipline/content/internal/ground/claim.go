@@ -18,6 +18,7 @@ type item struct {
 	of, head string
 	measure  bool // of is a unit
 	label    bool // gate 4, not 4 gates
+	order    bool // it labels an order, an invoice or the like
 	loose    bool // of is only the nearest word before it
 
 	lead      string // of a value: the word that says what it is the value of
@@ -64,6 +65,9 @@ func isEvent(it *item) bool  { return it.Is(lex.Event) && !it.anchor }
 
 // identifies reports whether the value names a thing, as an order number does.
 func (it *item) identifies() bool { return it.label || it.Kind == token.Code }
+
+// numbersOrder reports whether the value may be the number of an order, and not that of a gate or a room.
+func (it *item) numbersOrder() bool { return it.order || it.Kind == token.Code && !it.label }
 
 // meaningful reports whether a token says something that needs evidence.
 func meaningful(t *token.Token) bool {
@@ -152,7 +156,7 @@ func (c *claim) continueRange(it *item) {
 	if before.Kind != it.Kind || before.at != it.at-2 {
 		return
 	}
-	if between.Key == "-" || between.Key == "~" || between.Is(lex.And) && before.role == lex.From {
+	if between.Key == "-" || between.Key == "~" || (between.Is(lex.And) || between.Is(lex.After)) && before.role == lex.From {
 		before.role, it.role = lex.From, lex.To
 	}
 }
@@ -180,6 +184,7 @@ func (c *claim) bindNumbers() {
 			it.role = max(it.role, after.role)
 		case before != nil && before.Is(lex.Tag) && !counted && (after == nil || !after.Is(lex.Thing) || it.Kind == token.Code):
 			it.of, it.head, it.label, before.anchor = before.Key, before.Key, true, true
+			it.order = before.Is(lex.Order)
 		case it.Kind == token.Code:
 		case after != nil && !after.Is(lex.Event|lex.State|lex.Hedge):
 			it.of = after.Key
@@ -192,7 +197,7 @@ func (c *claim) bindNumbers() {
 		case i+1 < len(c.items) && c.items[i+1].Kind == token.Number && c.items[i+1].at == it.at+2 && !c.items[i+1].label && !c.items[i+1].loose:
 			next := &c.items[i+1] // 4 to 6 weeks
 			it.of, it.head, it.measure = next.of, next.head, next.measure
-		case i > 0 && c.items[i-1].Kind == token.Word:
+		case i > 0 && c.items[i-1].Kind == token.Word && !(c.items[i-1].Is(lex.Order) && hasClass(c.tokens, lex.Count)):
 			word := &c.items[i-1]
 			word.anchor = word.anchor || counted && verbLast(word.Token) && word.Is(lex.Thing) && !word.Is(lex.Order) // ラックは48台
 			it.of, it.head, it.loose = word.Key, word.Key, !word.anchor || !counted

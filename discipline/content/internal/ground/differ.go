@@ -1,6 +1,8 @@
 package ground
 
 import (
+	"slices"
+
 	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
 	"github.com/parleydesk/parley/discipline/content/internal/token"
 )
@@ -17,6 +19,9 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 	}
 	if fact.can && !fact.denied && !c.can && !c.asking && fact.any(isEvent) && !c.has("available") {
 		return g.missAll(Unqualified, c.tokens, depth) // it may start then, which is not that it does
+	}
+	if c.can && c.party == lex.We && !fact.can && !c.asking && c.any(isEvent) && !fact.has("available") {
+		return g.missAll(Promise, c.tokens, depth)
 	}
 	state := fact.denied || c.any(func(it *item) bool { return it.Is(lex.State) })
 	for i := range fact.items {
@@ -80,13 +85,15 @@ func dispensable(fact, c *claim, word *item) bool {
 	}
 	ownSubject := hasClass(c.tokens, lex.Verb) && c.any(func(it *item) bool { return it.subject && !it.inherited && (it.Is(lex.Thing) || it.identifies()) })
 	switch {
+	case word.Key == "require" && !c.asking: // what must be is not what is, or what may be
+		return hasClass(c.tokens, lex.Request) || !hasClass(c.tokens, lex.Verb) || slices.ContainsFunc(c.tokens, func(t token.Token) bool { return t.Key == "should" })
 	case c.asking, word.Is(lex.State | lex.Order), word.Is(lex.Convey) && word.Past, word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:
 		return true
 	case word.Is(lex.Event): // the inspection of the order is in Building C, but the order is not
 		return !word.subject || c.any(isEvent) || !ownSubject || c.any(isDay)
 	case !fact.any(isValue) && !word.subject: // helmets are required in the yard, and neither everywhere nor merely in it
-		return !ownSubject && word.Key == "require" && hasClass(c.tokens, lex.Request)
+		return false
 	}
 	// What says how the subject stands to the rest: visitors may park in lot B, but are not in it.
-	return word.subject || word.Is(lex.Thing) || !ownSubject || !fact.any(later) || word.Key == "require" && c.any(func(it *item) bool { return !it.subject && it.Kind == token.Word && !it.anchor })
+	return word.subject || word.Is(lex.Thing) || !ownSubject || !fact.any(later)
 }

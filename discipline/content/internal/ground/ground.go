@@ -165,9 +165,10 @@ func (g *grounder) sentence(tokens []token.Token, marked bool) {
 			}
 		case g.courteous(piece):
 			flush()
-			g.spoke = g.spoke || marked || hasClass(piece, lex.Farewell|lex.Wish|lex.Assist)
-			if help := bare(piece); !marked && help[0].Is(lex.We) && !hasClass(help, lex.Polite|lex.Courtesy|lex.Wish) {
+			if help := bare(piece); !marked && help[0].Is(lex.We) && token.At(help, 1).Is(lex.Can|lex.Future) && token.At(help, 2).Is(lex.Assist) {
 				g.agree(&help[0]) // "we can help with that"
+			} else if marked || hasClass(piece, lex.Farewell|lex.Wish|lex.Assist) {
+				g.spoke = true
 			}
 		case g.limit(piece):
 			flush()
@@ -187,12 +188,18 @@ func (g *grounder) question(tokens []token.Token) {
 		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
 		return
 	}
-	if c := newClaim(tokens); g.plain(&c) {
+	c := newClaim(tokens)
+	if g.plain(&c) {
 		g.spoke = true
 		return
 	}
+	directing := directs(tokens)
+	if directing && !c.any(isEvent) && c.any(func(it *item) bool { return isAmount(it) && !it.measure }) { // 36 pumps, please
+		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
+		return
+	}
 	supported := g.supported
-	g.statement(tokens, !directs(tokens))
+	g.statement(tokens, !directing)
 	g.supported, g.spoke = supported, true
 }
 
@@ -200,6 +207,13 @@ func (g *grounder) statement(tokens []token.Token, asking bool) {
 	if !asking && promise(tokens, false) != nil {
 		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
 		return
+	}
+	if last := &tokens[len(tokens)-1]; !asking && last.Is(lex.Function) && !last.Is(lex.Not|lex.After|lex.Generic) && !verbLast(last) && hasClass(tokens, lex.Verb) {
+		// "PO 12 is in" has all its meaning in words that usually have none.
+		if c := newClaim(tokens); !c.any(func(it *item) bool { return !it.subject }) {
+			g.misses = append(g.misses, *g.missAll(Unsupported, tokens, 0))
+			return
+		}
 	}
 	if len(g.rows) > 0 { // a row describes one thing, so it can take the sentence whole
 		whole := newClaim(tokens)

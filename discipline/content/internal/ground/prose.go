@@ -56,14 +56,15 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 	for i := range c.items {
 		if it := &c.items[i]; it.IsValue() {
 			if g.holds(fact, c, it) != nil || counts(fact, c, it) {
-				evidence = true
+				// An order number says which order is meant, and nothing about it.
+				evidence = evidence || !it.numbersOrder() || c.asking && !c.any(isEvent) || !fact.any(isDay)
 			} else if !g.repeated(fact, it) {
 				return g.miss(Misplaced, it.Token, depth)
 			}
 			depth += 2
 		}
 	}
-	if !evidence && fact.any(isValue) && !(fact.any(func(it *item) bool { return it.Is(lex.State) }) && !fact.any(isDay) && !fact.any(func(it *item) bool { return it.IsValue() && it.Kind != token.Number })) {
+	if !evidence && !standsWithoutValues(fact, c) {
 		return g.missAll(Unsupported, c.tokens, 0)
 	}
 	for i := range c.items {
@@ -80,6 +81,21 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 		return g.missAll(Unsupported, c.tokens, 0)
 	}
 	return g.differs(fact, c, depth+1)
+}
+
+// standsWithoutValues reports whether a claim may leave out all of a fact's values. "The dock is open"
+// does not follow from "the dock is open on weekdays", but a name can be given without its telephone number.
+func standsWithoutValues(fact, c *claim) bool {
+	if !fact.any(isValue) {
+		return true
+	}
+	if fact.any(func(it *item) bool { return isDay(it) || it.Kind == token.Time }) {
+		return false
+	}
+	return c.any(func(it *item) bool { return it.Capital && it.Unknown() && it.at > 0 }) ||
+		fact.any(func(it *item) bool {
+			return it.Is(lex.State) && !fact.any(func(v *item) bool { return v.IsValue() && v.Kind != token.Number })
+		})
 }
 
 // says reports whether the fact has the word, in the same role.

@@ -69,6 +69,8 @@ func (g *grounder) courteous(piece []token.Token) bool {
 		case t.Is(lex.Courtesy | lex.Assist), g.named(t), idleToday(t), t.Kind == token.Pause, t.Key == "if":
 		case t.Is(lex.Not), t.Is(lex.Loaded) && !t.Is(lex.Polite), t.IsValue():
 			return false
+		case t.Is(lex.Assent|lex.Yes) && token.At(piece, i+1).Is(lex.Info):
+			return false // "thanks for the correct invoice" passes a judgement
 		case t.Is(lex.Verb|lex.We) && !hasClass(piece, lex.Assist) && !verbLast(t):
 			return false // "thanks, it is" goes on to say something
 		case t.Is(lex.Event | lex.Thing):
@@ -121,7 +123,7 @@ func (g *grounder) limit(piece []token.Token) bool {
 			}
 		case t.Is(lex.Loaded|lex.State|lex.You|lex.Future) && !(t.Is(lex.You) && (token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey) || hasClass(piece[:i], lex.Wh))), t.Key == "require":
 			return false
-		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):
+		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Counter | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):
 		case !paper || t.Capital && i > 0 && !token.At(piece, i+1).Is(lex.Info):
 			return false
 		case !t.Is(lex.Event | lex.Thing):

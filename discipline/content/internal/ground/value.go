@@ -119,7 +119,7 @@ func misled(fact, c *claim, said, known *item) bool {
 
 // echoes reports whether the value is an order number that the asker gave.
 func (g *grounder) echoes(it *item) bool {
-	if !it.identifies() || it.label && !lex.Default().Exact(it.of).Class.Has(lex.Order) {
+	if !it.numbersOrder() {
 		return false
 	}
 	request := g.request()

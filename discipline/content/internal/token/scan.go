@@ -219,6 +219,10 @@ func (s *scanner) mark(i int, r rune, size int) int {
 			return end
 		}
 		return s.emit(Pause, s.s[i:end], i, end)
+	case '>':
+		if before == '\n' { // a quotation
+			return end
+		}
 	case '\\':
 		if digit(after) { // a yen sign in the Japanese code pages
 			r = '¥'
