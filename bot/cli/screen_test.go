@@ -65,7 +65,7 @@ func TestScreenNamesABadLineAndPrintsNoVerdicts(t *testing.T) {
 		`{"text": "Hello"`:                 "put each reply on one line",
 		`["Hello"]`:                        "put each reply on one line",
 		`{"reply": "Hello"}`:               `there is no "text"`,
-		`{"text": "Hi", "facts": ["one"]}`: `"facts`,
+		`{"text": "Hi", "facts": ["one"]}`: "has the wrong type",
 		`{"text": "Hi", "facts": [{"kind": "prices", "text": "x"}]}`: "use one of schedule",
 		`{"text": "Hi", "facts": [{"kind": "fact"}]}`:                `fact 1 has no "text"`,
 		"{\"text\": \"caf\xe9\"}":                                    "save the file as UTF-8",

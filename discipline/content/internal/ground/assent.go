@@ -12,7 +12,8 @@ func (g *grounder) dropAssent(piece []token.Token) []token.Token {
 	for rest := bare(piece); len(rest) > 0; rest = bare(piece) {
 		t, next := &rest[0], token.At(rest, 1)
 		alone := len(rest) == 1 || next.Is(lex.Wh|lex.Courtesy|lex.Wish|lex.Assent|lex.We|lex.Pronoun) || g.named(next)
-		if !(t.Is(lex.Assent|lex.Yes) && (alone || !t.Is(lex.Polite|lex.Loose))) && !(t.Key == "no" && len(rest) == 1) {
+		agrees := t.Is(lex.Assent|lex.Yes) && (alone || !t.Is(lex.Polite|lex.Loose)) // "good" may also be an adjective
+		if refuses := t.Key == "no" && len(rest) == 1; !agrees && !refuses {
 			break
 		}
 		g.agree(t)

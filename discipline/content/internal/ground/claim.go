@@ -84,7 +84,7 @@ func newClaim(tokens []token.Token) claim {
 	role, roleAt, verb, finite := lex.NoRole, 0, false, false
 	for i := range tokens {
 		t := &tokens[i]
-		if t.Is(lex.Not|lex.Opposite) && !(t.Is(lex.And) && c.denied) { // "nor" only carries a denial on
+		if t.Is(lex.Not|lex.Opposite) && (!t.Is(lex.And) || !c.denied) { // "nor" only carries a denial on
 			c.denied = !c.denied
 		}
 		if (t.Key == "our" || t.Key == "your") && !verb && !token.At(tokens, i+1).Is(lex.Order|lex.Event|lex.Generic|lex.Info) {
@@ -197,7 +197,7 @@ func (c *claim) bindNumbers() {
 		case i+1 < len(c.items) && c.items[i+1].Kind == token.Number && c.items[i+1].at == it.at+2 && !c.items[i+1].label && !c.items[i+1].loose:
 			next := &c.items[i+1] // 4 to 6 weeks
 			it.of, it.head, it.measure = next.of, next.head, next.measure
-		case i > 0 && c.items[i-1].Kind == token.Word && !(c.items[i-1].Is(lex.Order) && hasClass(c.tokens, lex.Count)):
+		case i > 0 && c.items[i-1].Kind == token.Word && (!c.items[i-1].Is(lex.Order) || !hasClass(c.tokens, lex.Count)):
 			word := &c.items[i-1]
 			word.anchor = word.anchor || counted && verbLast(word.Token) && word.Is(lex.Thing) && !word.Is(lex.Order) // ラックは48台
 			it.of, it.head, it.loose = word.Key, word.Key, !word.anchor || !counted

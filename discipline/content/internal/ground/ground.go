@@ -194,7 +194,7 @@ func (g *grounder) question(tokens []token.Token) {
 		return
 	}
 	directing := directs(tokens)
-	if directing && !c.any(isEvent) && c.any(func(it *item) bool { return isAmount(it) && !it.measure }) { // 36 pumps, please
+	if directing && c.any(isAmount) && !c.any(func(it *item) bool { return isEvent(it) || it.measure }) { // 36 pumps, please
 		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
 		return
 	}

@@ -85,14 +85,15 @@ func (g *grounder) plain(c *claim) bool {
 	if hasClass(piece, lex.Not) || embeds(piece) {
 		return false
 	}
-	unknown, light := 0, true
+	unknown, light, helping := 0, true, hasClass(piece, lex.Assist)
 	for i := range c.items {
 		switch it := &c.items[i]; {
 		case it.IsValue():
-			if !g.echoes(it) && !(idleToday(it.Token) && hasClass(piece, lex.Assist)) {
+			if !g.echoes(it) && (!helping || !idleToday(it.Token)) {
 				return false
 			}
-		case it.Is(lex.Loaded) && !(it.Key == "more" && hasClass(piece, lex.Assist|lex.Inform)), it.Is(lex.Yes|lex.Foreign) && !it.Is(lex.Polite):
+		case it.Key == "more" && (helping || hasClass(piece, lex.Inform)):
+		case it.Is(lex.Loaded), it.Is(lex.Yes|lex.Foreign) && !it.Is(lex.Polite):
 			return false
 		case g.named(it.Token):
 		case it.Unknown():
@@ -122,7 +123,8 @@ func directs(piece []token.Token) bool {
 		case t.Is(lex.Wh) && !verbLast(t), t.Is(lex.Offer):
 			return false
 		case t.Is(lex.Request):
-			return !seeksInformation(piece, i) && !(verbLast(t) && t.Is(lex.Query) && hasClass(piece, lex.Wh))
+			open := verbLast(t) && t.Is(lex.Query) && hasClass(piece, lex.Wh)
+			return !open && !seeksInformation(piece, i)
 		case t.Is(lex.Future) && token.At(piece, i+1).Is(lex.You) && token.At(piece, i+2).Is(lex.Event|lex.Convey):
 			return !token.At(piece, i+2).Is(lex.Convey) || !object(piece, i+2, 1) // "will you start?"
 		}

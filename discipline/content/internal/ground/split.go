@@ -66,7 +66,8 @@ func breaks(tokens []token.Token, i int) bool {
 	switch {
 	case t.Kind == token.Pause:
 		ranged := (t.Key == "-" || t.Key == "~") && before.IsValue() && after.IsValue()
-		return t.Key != ":" && !ranged && !(before.Is(lex.Particle) && !token.At(tokens, i-2).Is(lex.Verb|lex.Courtesy))
+		topic := before.Is(lex.Particle) && !token.At(tokens, i-2).Is(lex.Verb|lex.Courtesy) // 納品は、…
+		return t.Key != ":" && !ranged && !topic
 	case t.Is(lex.And) && before.IsValue() && after.IsValue() && token.At(tokens, i-2).Role == lex.From: // between 8:00 and 16:00
 		return false
 	case t.Is(lex.Particle) && before.Is(lex.Verb|lex.Courtesy): // が and から join clauses when they follow a verb
@@ -79,7 +80,8 @@ func breaks(tokens []token.Token, i int) bool {
 func pieces(tokens []token.Token) [][]token.Token {
 	all, start := make([][]token.Token, 0, 4), 0
 	for i := 1; i < len(tokens); i++ {
-		if breaks(tokens, i) && !(i == start+1 && breaks(tokens, start) && !tokens[start].Is(lex.Not)) {
+		doubled := i == start+1 && breaks(tokens, start) && !tokens[start].Is(lex.Not) // ", and"
+		if !doubled && breaks(tokens, i) {
 			all, start = append(all, tokens[start:i]), i
 		}
 	}

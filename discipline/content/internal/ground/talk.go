@@ -121,14 +121,14 @@ func (g *grounder) limit(piece []token.Token) bool {
 			if c := newClaim(piece); c.any(func(it *item) bool { return it.IsValue() && !g.echoes(it) }) {
 				return false
 			}
-		case t.Is(lex.Loaded|lex.State|lex.You|lex.Future) && !(t.Is(lex.You) && (token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey) || hasClass(piece[:i], lex.Wh))), t.Key == "require":
+		case t.Is(lex.You) && (token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey) || hasClass(piece[:i], lex.Wh)):
+		case t.Is(lex.Loaded | lex.State | lex.You | lex.Future), t.Key == "require":
 			return false
 		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Counter | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):
 		case !paper || t.Capital && i > 0 && !token.At(piece, i+1).Is(lex.Info):
 			return false
 		case !t.Is(lex.Event | lex.Thing):
-			// Any other word may only say which information is meant.
-			if unknown++; !token.At(piece, i+1).Is(lex.Info|lex.Generic) && !(verbLast(t) && (token.At(piece, i+1).Key == "of" || token.At(piece, i-1).Key == "of")) && !token.At(piece, i-1).Is(lex.Preposition) && !(token.At(piece, i-1).Is(lex.Article) && token.At(piece, i-2).Is(lex.Preposition)) {
+			if unknown++; !specifies(piece, i) {
 				return false
 			}
 		}
@@ -151,6 +151,15 @@ func (g *grounder) limit(piece []token.Token) bool {
 		}
 	}
 	return paper && token.At(piece, not-1).Is(lex.Perceive) && hasClass(piece[:not], lex.We) && token.At(piece, not+1).Kind == token.Word && !piece[not+1].Past
+}
+
+// specifies reports whether word i only says which information is meant: "the customs form", "a date for the trial".
+func specifies(piece []token.Token, i int) bool {
+	before, next := token.At(piece, i-1), token.At(piece, i+1)
+	if before.Is(lex.Article) {
+		before = token.At(piece, i-2)
+	}
+	return next.Is(lex.Info|lex.Generic) || before.Is(lex.Preposition) || verbLast(&piece[i]) && (next.Key == "of" || before.Key == "of")
 }
 
 // nearest gives the first word from token i, in one direction, that is not mere grammar.
@@ -176,7 +185,7 @@ func promise(piece []token.Token, asking bool) *token.Token {
 		}
 		switch verb := nearest(piece, i, step); {
 		case asking && (verb.Is(lex.Help|lex.Assist) || verb.Kind == token.Stop && hasClass(piece, lex.Assist)):
-		case asking, verbLast(t), (next.Is(lex.Future) || token.At(piece, i+2).Is(lex.Future)) && !(verb.Is(lex.Loose) && verb.Is(lex.Help)):
+		case asking, verbLast(t), (next.Is(lex.Future) || token.At(piece, i+2).Is(lex.Future)) && (!verb.Is(lex.Loose) || !verb.Is(lex.Help)):
 			return t
 		case next.Is(lex.Can) && (verb.IsValue() || !verb.Is(lex.Loose|lex.Event)), t.Is(lex.Future):
 			return t

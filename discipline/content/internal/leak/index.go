@@ -165,10 +165,10 @@ func (x *Index) mayRead(reader party, h uint64) bool {
 	return own || public
 }
 
-const (
-	seed   uint64 = 0xcbf29ce484222325
-	stride        = 4 // the filter holds each term's prefixes of a multiple of this length
-)
+const seed uint64 = 0xcbf29ce484222325
+
+// stride is the step between the lengths of a term's prefixes that the filter holds.
+const stride = 4
 
 func mix(h uint64, r rune) uint64 {
 	h = (h ^ uint64(r)) * 0x9e3779b97f4a7c15

@@ -193,7 +193,7 @@ func (l *loader) word(text string) *Word {
 		l.postpone(func() error {
 			words := make([]*Word, len(parts))
 			for i, part := range parts {
-				words[i], _ = l.lemma(part)
+				words[i] = l.lemma(part)
 			}
 			words[0].Phrases = append(words[0].Phrases, Phrase{words[1:], w})
 			return nil
@@ -203,11 +203,11 @@ func (l *loader) word(text string) *Word {
 }
 
 // lemma gives the entry that a text's token would have for this word.
-func (l *loader) lemma(text string) (w *Word, past bool) {
-	if w, _, past = l.Find(fold.New(text).S); w != nil {
-		return w, past
+func (l *loader) lemma(text string) *Word {
+	if w, _, _ := l.Find(fold.New(text).S); w != nil {
+		return w
 	}
-	return l.word(text), false
+	return l.word(text)
 }
 
 func (l *loader) rule(line string) error {
@@ -246,8 +246,7 @@ func (l *loader) pattern(rule string, fields []string, sets map[string]string) e
 			case choice == "" || choice[0] == '@' || choice[0] == '$':
 				return fmt.Errorf("%q is not a word, a class or a set", choice)
 			default:
-				w, _ := l.lemma(choice)
-				step.Words[w] = true
+				step.Words[l.lemma(choice)] = true
 			}
 		}
 		p.Steps, skip = append(p.Steps, step), 0

@@ -68,12 +68,10 @@ func (s *scanner) emit(kind Kind, key string, start, end int) int {
 	return end
 }
 
-func (s *scanner) known(w *lexicon.Word, start, end int, script fold.Script) *Token {
+func (s *scanner) known(w *lexicon.Word, start, end int, script fold.Script) {
 	s.values = s.values || w.Class.Has(lexicon.Numeral|lexicon.Scale|lexicon.Month|lexicon.Weekday|lexicon.Relative|lexicon.Clock)
 	s.out = append(s.out, entry(w, start, end))
-	t := s.last()
-	t.Script = script
-	return t
+	s.last().Script = script
 }
 
 // spaced reads a word of a script that is written with spaces, or a code or link that starts like one.
