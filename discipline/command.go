@@ -16,16 +16,22 @@ type Command struct {
 // dates" and "why is it late?" stay questions.
 type shape struct {
 	args *regexp.Regexp
-	// loose words are commands with any arguments when an operator says them in
-	// an internal place, so that a slip gets the usage and not the model.
+	// loose words are commands with any arguments when an operator says them, so
+	// that a slip gets the usage, or in front of a supplier nothing, and not the model.
 	loose bool
+}
+
+func (s shape) fits(args string) bool {
+	return s.args.MatchString(args) && (s.args != headed || !prose.MatchString(args))
 }
 
 var (
 	bare     = regexp.MustCompile(`^[.!?。]*$`)
 	withCode = regexp.MustCompile("^[`*]?[A-Za-z][0-9][A-Za-z0-9]{4}(?:[^A-Za-z0-9-]|$)")
-	oneWord  = regexp.MustCompile(`^\S*$`)
-	headed   = regexp.MustCompile(`^$|^[^\s:：]+(?: [^\s:：]+){0,4}[:：]`)
+	oneWord  = regexp.MustCompile(`^[^\s?？]*$`)
+	headed   = regexp.MustCompile(`^$|^[^\s:：]+(?: [^\s:：]+){0,4}(?:：|:(?:$|[^0-9/]))`)
+	// prose opens the object of an ordinary sentence, which is nobody's name.
+	prose = regexp.MustCompile(`(?i)^(?:me|us|it|them|over|this|that|these|those|your|our|my|to|when|what)[\s:：]`)
 
 	shapes = map[string]shape{
 		"help":        {args: bare},
@@ -65,7 +71,7 @@ func parseCommand(m *Message, loose bool) Command {
 		return Command{}
 	}
 	s, known := shapes[name]
-	if !known || !s.args.MatchString(args) && (!s.loose || !loose || strings.HasSuffix(args, "?")) {
+	if !known || !s.fits(args) && (!s.loose || !loose || strings.HasSuffix(args, "?")) {
 		return Command{}
 	}
 	return Command{Name: name, Args: args}

@@ -23,6 +23,7 @@ func TestOperatorsCommands(t *testing.T) {
 		"why 0123456789abcdef":         {"why", "0123456789abcdef"},
 		"why https://example.com/p/1":  {"why", "https://example.com/p/1"},
 
+		"release date?": {}, "send the gate for 10:30": {}, "send me this: the gate": {}, "send https://example.com/a": {},
 		"why is it late?": {}, "send me the dates": {}, "next pickup is when?": {}, "help me find an order": {},
 		"hold on, is it late?": {}, "remember what we agreed?": {}, "approved K7Q2MX": {}, "do not approve K7Q2MX": {},
 	} {
@@ -40,6 +41,7 @@ func TestWhoMayCommandWhere(t *testing.T) {
 	checkGates(t, []gateCase{
 		{"operator's DM", say(approve, direct, in("ines-dm"), by(operator), verified), Order, ReasonCommand},
 		{"external channel", say(approve, mention, by(operator), verified), Mute, ReasonNotInternal},
+		{"a slip in an external channel", say("reject that, it is too dear", mention, by(operator)), Mute, ReasonNotInternal},
 		{"unlisted DM", say(approve, direct, openDirect, by(operator), verified), Mute, ReasonNotInternal},
 		{"unverified", say(approve, mention, in("ops"), by(operator)), Mute, ReasonNotInternal},
 		{"colleague", say(approve, mention, in("ops"), by(colleague), verified), Mute, ReasonNotOperator},

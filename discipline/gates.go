@@ -93,7 +93,7 @@ func (p *Policy) classify(m *Message, a Admission) Admission {
 	decide := func(d Disposition, why Reason) Admission { a.Disposition, a.Reason = d, why; return a }
 	operator, trusted := p.IsOperator(m.Author), a.Place.Audience.Trusted()
 	if addressed := a.Reason != ReasonOpenQuestion && a.Reason != ReasonOperatorMessage; addressed {
-		a.Command = parseCommand(m, operator && trusted)
+		a.Command = parseCommand(m, operator)
 	}
 	if a.Command.Name == "help" && !trusted { // a counterparty that asks for help gets an ordinary answer
 		a.Command = Command{}

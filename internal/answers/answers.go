@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"strings"
 	"time"
 
@@ -147,10 +148,17 @@ func (d *Desk) finish(ctx context.Context, t *turn, result func(db.Tx) error) er
 	})
 }
 
+// asks passes over the question mark in a link's query.
+var asks = regexp.MustCompile(`[?？](?:[^\p{Latin}\p{N}]|$)|か。`)
+
 // hint says how to reach the desk, after a question whose answer it would not hear.
 func (t *turn) hint(text string) string {
-	asks := strings.ContainsAny(text, "?？") || strings.Contains(text, "か。")
-	if !t.Rules.ReplyHint || !asks || t.Body.Message == nil || t.subject.Send.Room == discipline.RoomDirect {
+	m := t.Body.Message
+	if !t.Rules.ReplyHint || m == nil || !asks.MatchString(text) {
+		return ""
+	}
+	ownThread := t.Reason == discipline.ReasonDirectReply && !m.Parent.Direct
+	if m.Room == discipline.RoomDirect || ownThread || t.Place.OperatorRequests && t.Rules.IsOperator(m.Author) {
 		return ""
 	}
 	return "\n" + strings.ReplaceAll(t.Rules.Say(t.Place.Counterparty).Hint, "{mention}", t.Conn.Self().Mention)

@@ -4,6 +4,7 @@ package intake
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -107,7 +108,15 @@ func (in *Intake) note(e *event) {
 
 // free reports whether the event needs nothing stored or looked up.
 func (e *event) free() bool {
-	return e.Disposition == discipline.Mute && (!e.Inside || len(e.Files) == 0 && !e.observable() && !e.contradicts())
+	if e.Disposition != discipline.Mute || e.retracts() {
+		return false
+	}
+	return !e.Inside || len(e.Files) == 0 && !e.observable() && !e.contradicts() && e.Reason != discipline.ReasonTooLong
+}
+
+// retracts reports whether the event may be an edit of talk that was kept.
+func (e *event) retracts() bool {
+	return e.Reason == discipline.ReasonEdited && e.rules.Channels[e.In.Channel].Observation.Retain > 0
 }
 
 func (e *event) observable() bool {
@@ -151,8 +160,21 @@ func (in *Intake) store(ctx context.Context, e *event) error {
 	case discipline.Request, discipline.Order:
 		return in.request(ctx, e, heard)
 	}
-	in.record(e, outcome.Muted)
-	if len(e.Files) == 0 && !e.observable() {
+	err := in.keep(ctx, e, heard)
+	if err == nil {
+		in.record(e, outcome.Muted)
+	}
+	return err
+}
+
+// keep stores the little that a muted message may leave behind.
+func (in *Intake) keep(ctx context.Context, e *event, heard time.Time) error {
+	switch {
+	case e.retracts():
+		return in.DB.Commit(func(b *pgx.Batch) { observed.Amend(b, e.Message) })
+	case e.Reason == discipline.ReasonTooLong:
+		return in.reportTooLong(ctx, e)
+	case len(e.Files) == 0 && !e.observable():
 		return nil
 	}
 	return in.DB.Commit(func(b *pgx.Batch) {
@@ -161,6 +183,18 @@ func (in *Intake) store(ctx context.Context, e *event) error {
 			observed.Keep(b, e.Message, e.Place)
 		}
 	})
+}
+
+// reportTooLong tells operators, once a day for a channel, since somebody did ask.
+func (in *Intake) reportTooLong(ctx context.Context, e *event) error {
+	channel, counterparty := e.In.Channel, e.Place.Counterparty
+	notice := operators.Notice{About: channel, Counterparty: counterparty, Correlation: outcome.Correlate(channel, e.ID),
+		Once: "too_long:" + channel.String() + e.Time.UTC().Format(" 2006-01-02")}
+	notice.Content = adapters.Content{
+		Text:     fmt.Sprintf("A request from %s is going unanswered (%s).", operators.Party(e.rules, counterparty, channel), notice.Correlation),
+		Sections: []adapters.Section{{Label: "Why", Text: e.Reason.Explain(), Link: platforms.Set{e.conn}.Link(e.In, e.ID)}},
+	}
+	return in.DB.Transact(ctx, func(tx db.Tx) error { return in.Office.Tell(ctx, tx, notice) })
 }
 
 // readThread is the one read that is allowed before consent. Only authors are looked at.

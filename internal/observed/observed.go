@@ -41,6 +41,12 @@ func Keep(b *pgx.Batch, m *discipline.Message, place discipline.Place) {
 		m.In.Channel.String(), m.ID, place.Counterparty, db.Text(m.Author.Name), db.Text(m.Text), maxRunes, m.Time, m.Time.Add(place.Observation.Retain))
 }
 
+// Amend adds to a batch the edit of a message that may have been kept, so that
+// what its author took back is gone.
+func Amend(b *pgx.Batch, m *discipline.Message) {
+	b.Queue(`UPDATE observed SET text = left($3, $4) WHERE channel = $1 AND message = $2`, m.In.Channel.String(), m.ID, db.Text(m.Text), maxRunes)
+}
+
 // Recent returns a channel's newest talk, oldest first. It returns none to a
 // reader that the policy does not name now, none past today's retention, and none
 // from when the channel was another counterparty's.
