@@ -92,7 +92,7 @@ func opensWithName(text string, alone bool) bool {
 	// A greeting may have a comma of its own, as in "Thanks, Jordan, is it free?".
 	for range 2 {
 		found := opening.FindStringSubmatch(text)
-		if found == nil {
+		if found == nil || strings.HasPrefix(text[len(found[0]):], "//") { // a link's scheme is no name
 			return false
 		}
 		words := slices.DeleteFunc(strings.Fields(found[1]), func(word string) bool { return greetings[strings.ToLower(word)] || word == "&" })
