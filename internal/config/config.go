@@ -16,6 +16,7 @@ type Config struct {
 	Model       Model
 	Connections []Connection
 	// Secrets are the values that no message may hold: tokens, keys, the database's password.
+	// A plain word, such as a placeholder for a key, is left out.
 	Secrets []string
 	Rules   *Rules
 	// Warnings are about what is allowed but probably not meant, each with file and line.

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +78,10 @@ type reader struct {
 
 func (r *reader) fail(line int, text string) { r.faults = append(r.faults, problem{line, text}) }
 
+// ordinary matches what people also write in passing, such as postgres, ollama or
+// 1234. To screen for it would block that word, and show every reader that it is the secret.
+var ordinary = regexp.MustCompile(`^(?:.{0,3}|[A-Za-z][a-z]{0,9}|[A-Z]{1,10}|[0-9]{1,6})$`)
+
 func (r *reader) keep(secret string) string {
 	if secret != "" && !slices.Contains(r.secrets, secret) {
 		r.secrets = append(r.secrets, secret)
@@ -106,7 +111,7 @@ func (r *reader) config(root value, dir string) *Config {
 		Connections: r.connections(top.get("connections")),
 	}
 	c.Rules = r.rules(top)
-	c.Secrets = r.secrets
+	c.Secrets = slices.DeleteFunc(r.secrets, ordinary.MatchString)
 	return c
 }
 
@@ -129,6 +134,9 @@ func (r *reader) database(top section, dir string) db.Options {
 	if err != nil { // it may quote the password
 		address.fail("must be like postgres://user:password@host:5432/name, with symbols in the password percent-encoded, and any file that it names readable")
 		return options
+	}
+	if parsed.Password != "" && ordinary.MatchString(parsed.Password) {
+		address.warn("its password is a plain word or very short, so messages are not screened for it; use a long random one")
 	}
 	r.keep(parsed.Password)
 	r.keepPassword(options.URL)

@@ -210,3 +210,17 @@ func BenchmarkLoad(b *testing.B) {
 		})
 	}
 }
+
+func TestAPlainWordIsNoSecret(t *testing.T) {
+	t.Parallel()
+	for value, secret := range map[string]bool{
+		"postgres": false, "Parley": false, "EMPTY": false, "123456": false, "x1": false,
+		"hunter2": true, "kWpzRt": true, "correcthorsebattery": true, "40718823": true,
+	} {
+		c := mustParse(t, minimal+"database_url: postgres://desk:"+value+"@127.0.0.1/desk")
+		warned := strings.Contains(strings.Join(c.Warnings, "\n"), "not screened")
+		if slices.Contains(c.Secrets, value) != secret || warned == secret {
+			t.Errorf("%s: secrets %q, warnings %q", value, c.Secrets, c.Warnings)
+		}
+	}
+}

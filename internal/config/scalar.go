@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/language"
@@ -107,7 +108,7 @@ func (v value) duration(fallback time.Duration) time.Duration {
 }
 
 var (
-	slugForm = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
+	slugForm = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
 	// rounded is what a spreadsheet or a YAML tool makes of a long number.
 	rounded = regexp.MustCompile(`^\d(\.\d+[eE]\+?|[eE]\+)\d+$`)
 )
@@ -125,7 +126,7 @@ func (v value) exact() string {
 // slug reads a name that the user makes up.
 func (v value) slug() string {
 	text := v.exact()
-	if text != "" && !slugForm.MatchString(text) {
+	if text != "" && (utf8.RuneCountInString(text) > 64 || !slugForm.MatchString(text)) {
 		v.fail("must be at most 64 letters, digits, _ . or -, starting with a letter or digit")
 		return ""
 	}
