@@ -36,6 +36,7 @@ import (
 	"github.com/parleydesk/parley/internal/requests"
 	"github.com/parleydesk/parley/internal/runs"
 	"github.com/parleydesk/parley/internal/schedules"
+	"github.com/parleydesk/parley/internal/upkeep"
 	"github.com/parleydesk/parley/internal/verdicts"
 	"github.com/parleydesk/parley/internal/writer"
 	"github.com/parleydesk/parley/store"
@@ -141,6 +142,7 @@ func (d *Desk) wire(cfg *config.Config, o Options) error {
 	return d.runner.Init(
 		runs.Chore{Name: "schedules", Every: 5 * time.Second, Do: func(ctx context.Context) error { return d.Schedules.Tick(ctx, time.Now()) }},
 		runs.Chore{Name: "reminders", Every: 30 * time.Second, Do: d.Remind},
+		runs.Chore{Name: "clean-up", Every: time.Minute, Do: (&upkeep.Sweeper{DB: d.DB, Policy: d.Policy}).Sweep},
 	)
 }
 
