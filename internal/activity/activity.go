@@ -53,6 +53,10 @@ func (l *Log) Note(in discipline.Destination, m *discipline.Message, by Speaker,
 	if !known && len(l.places) >= maxBuffered {
 		return
 	}
+	// A question that roots a thread waits there too, so that later talk at the top level cannot hide it.
+	if by == Nobody && in.Thread == m.ID && l.places[discipline.Destination{Channel: in.Channel}].message == m.ID {
+		by = Counterparty
+	}
 	if m.Time.After(p.seen) {
 		p.seen = m.Time
 	}

@@ -22,13 +22,15 @@ type Unanswered struct {
 }
 
 // Waiting lists them, the longest wait first, with their number in all. A
-// top-level message that has a thread is judged by the thread.
+// top-level message that has a thread is judged by the thread, and a root with no
+// later word from them is also answered by a colleague at the top level.
 func Waiting(ctx context.Context, d *db.DB, limit int) (places []Unanswered, total int, err error) {
 	rows, _ := d.Query(ctx, `
 		SELECT channel, thread, counterparty, message, theirs, count(*) OVER () FROM places p
 		WHERE theirs > coalesce(greatest(colleague, agent), '-infinity')
 		  AND NOT (thread = '' AND EXISTS (
 			SELECT FROM places t WHERE t.channel = p.channel AND t.thread = p.message AND greatest(t.theirs, t.colleague, t.agent) IS NOT NULL))
+		  AND NOT (thread = message AND EXISTS (SELECT FROM places t WHERE t.channel = p.channel AND t.thread = '' AND t.colleague > p.theirs))
 		ORDER BY theirs LIMIT $1`, limit)
 	places, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (u Unanswered, err error) {
 		err = row.Scan(db.ID(&u.In.Channel), &u.In.Thread, &u.Counterparty, &u.Message, &u.Since, &total)

@@ -77,7 +77,7 @@ func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, er
 		others, err := holdList(ctx, tx, o)
 		text := "Released: " + holdName(o, key) + "."
 		if !slices.ContainsFunc(before, func(h holds.Hold) bool { return h.Target == key }) {
-			text = "Nothing was released: there is no hold on " + holdName(o, key) + " as such."
+			text = "Nothing was released: " + holdName(o, key) + " has no hold of its own."
 		}
 		return adapters.Content{Text: text, Sections: others}, err
 	}, err

@@ -34,7 +34,7 @@ func (c *Commands) why(ctx context.Context, o *Order) (step, error) {
 			what = fmt.Sprintf("%s %s", step.Class, step.Kind)
 		}
 		if line := fmt.Sprintf("%s (%s): %s", what, step.Reason, outcome.Explain(step.Reason)); !told[line] {
-			told[line], lines = true, append(lines, step.At.In(o.Rules.Zone("")).Format("2 Jan 15:04 ")+line)
+			told[line], lines = true, append(lines, step.At.In(o.Rules.Zone("")).Format("2 Jan 15:04 MST, ")+line)
 		}
 	}
 	return func(tx db.Tx) (adapters.Content, error) {

@@ -23,7 +23,10 @@ func holdQueued(target func(*lane) string) func(*lane) {
 		asked := l.ask("where is pickup?", l.cite("gate", pickup))
 		l.ends(l.channel, asked, outcome.Deferred, discipline.ReasonHeld)
 		l.order("hold "+target(l), "On hold")
-		l.exec(`UPDATE holds SET active = false WHERE target = $1 AND $2`, l.id, target(l) != l.firm)
+		if target(l) != l.firm {
+			l.order("release {id}", "Released", "Holds in force")
+		}
+		// Have the writer rule on it afresh.
 		l.exec(`UPDATE outbox SET reason = '', not_before = now() WHERE channel = $1`, l.channel.String())
 		l.sent()
 		l.order("holds", "Ines")

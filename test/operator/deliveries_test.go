@@ -127,6 +127,14 @@ func TestTheDeliveryAPI(t *testing.T) {
 			l.sent()
 			l.deliver("k1", vouched, http.StatusAccepted, "") // a refusal does not use up its key
 		}},
+		scene{name: "removing a grant stops what is queued", dispatchers: erp, play: func(l *lane) {
+			l.order("hold {id}")
+			held := l.deliver("k1", vouched, http.StatusAccepted, "queued")
+			l.desk.Reload(strings.Replace(l.yaml, l.fill("destinations: [{channel}]"), l.fill("destinations: [{ops}]"), 1))
+			l.order("release {id}")
+			l.reaches(held.ID, "suppressed")
+			l.sent()
+		}},
 		scene{name: "an expired grant", dispatchers: until("2020-01-01"), play: func(l *lane) {
 			l.deliver("k1", vouched, http.StatusForbidden, "grant_expired")
 			l.sent()

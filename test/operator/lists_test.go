@@ -67,6 +67,18 @@ func TestWaiting(t *testing.T) {
 		}})
 }
 
+func TestALaterQuestionDoesNotHideAnUnansweredOne(t *testing.T) {
+	t.Parallel()
+	stage{chat: slackfake.New(t)}.run(t, scene{name: "after a block", facts: gate, play: func(l *lane) {
+		blocked := l.ask("is it signed?", modelfake.Reply{Text: "I have signed the contract."})
+		l.ends(l.channel, blocked, outcome.Blocked, "")
+		l.ends(l.channel, l.ask("where is pickup?", l.cite("gate", pickup)), outcome.Delivered, "")
+		l.order("waiting", "spoke last: 1.", l.link(blocked))
+		l.ends(l.channel, l.say(l.colleague, l.channel, "it goes out on Monday"), outcome.Muted, "")
+		l.order("waiting", "Nobody is waiting.")
+	}})
+}
+
 func TestRemindersAndExpiry(t *testing.T) {
 	t.Parallel()
 	// With one working day a week, three days off, the dates do not depend on when this runs.

@@ -72,39 +72,36 @@ func TestGrants(t *testing.T) {
 		return []string{`id: {id}, {terms}, to: {channel}, schedule: {cron: "0 9 29 2 *", ` + what + `}`}
 	}
 	onEachPlatform(t, func(t *testing.T, c chat) {
-		var ready sync.WaitGroup // there is one clock for all schedules
-		ready.Add(5)
-		fire := func(l *lane) { ready.Done(); ready.Wait(); l.tick("2032-02-29T09:00:02Z") }
+		fire := func(l *lane) { l.tick("2032-02-29T09:00:02Z") } // every scene's schedule
 		stage{chat: c}.run(t,
-			scene{name: "a schedule goes to its own channel, whoever spoke last", grants: schedule("text: '" + digest + "'"), play: func(l *lane) {
-				l.say(l.supplier, l.channel, "good morning")
+			scene{name: "a schedule goes to its own channel, whoever spoke last", grants: schedule("text: '" + digest + "'"), prepare: greetings, play: func(l *lane) {
 				fire(l)
 				if post := l.posted(l.channel, digest); post.Under != "" {
 					l.Errorf("it is under %s", post.Under)
 				}
 				l.sent(digest)
 			}},
-			scene{name: "a refused target has no fallback", grants: schedule("text: Anything new"), play: func(l *lane) {
-				l.FailPosts(l.channel, adaptertest.Forbidden)
-				fire(l)
-				l.posted(l.ops, "did not go out", "refused")
-				l.sent()
-			}},
-			scene{name: "a prompt's routine text goes", facts: gate, grants: schedule("prompt: task{id} says where pickup is"), play: func(l *lane) {
-				l.script(l.cite("gate", pickup))
-				fire(l)
-				l.posted(l.channel, pickup)
-			}},
-			scene{name: "a prompt's price waits", grants: schedule("prompt: task{id} makes an offer"), play: func(l *lane) {
-				l.script(modelfake.Reply{Text: offer})
-				fire(l)
-				c := l.card(offer, "Under the grant of", "order news")
-				l.sent()
-				l.order("approve " + c.code)
-				l.sent(offer)
-			}},
+			scene{name: "a refused target has no fallback", grants: schedule("text: Anything new"),
+				prepare: func(l *lane) { l.FailPosts(l.channel, adaptertest.Forbidden) }, play: func(l *lane) {
+					fire(l)
+					l.posted(l.ops, "did not go out", "refused")
+					l.sent()
+				}},
+			scene{name: "a prompt's routine text goes", facts: gate, grants: schedule("prompt: task{id} says where pickup is"),
+				prepare: func(l *lane) { l.script(l.cite("gate", pickup)) }, play: func(l *lane) {
+					fire(l)
+					l.posted(l.channel, pickup)
+				}},
+			scene{name: "a prompt's price waits", grants: schedule("prompt: task{id} makes an offer"),
+				prepare: func(l *lane) { l.script(modelfake.Reply{Text: offer}) }, play: func(l *lane) {
+					fire(l)
+					c := l.card(offer, "Under the grant of", "order news")
+					l.sent()
+					l.order("approve " + c.code)
+					l.sent(offer)
+				}},
 			scene{name: "an expired schedule", grants: []string{strings.Replace(schedule("text: Too late")[0], "{terms}", "operator: {operator}, purpose: news, expires: 2032-02-01", 1)},
-				play: func(l *lane) {
+				prepare: greetings, play: func(l *lane) {
 					fire(l)
 					l.posted(l.ops, "sent nothing", "expired")
 					l.sent()
@@ -135,6 +132,12 @@ func TestGrants(t *testing.T) {
 				play: botIsMuted(discipline.ReasonGrantExpired)},
 		)
 	})
+}
+
+// greetings has both sides write, the counterparty last.
+func greetings(l *lane) {
+	l.say(l.operator, l.channel, "good morning")
+	l.ends(l.channel, l.say(l.supplier, l.channel, "morning all"), outcome.Muted, "")
 }
 
 func botIsMuted(why discipline.Reason) func(*lane) {

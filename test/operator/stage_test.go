@@ -47,6 +47,7 @@ type scene struct {
 	party, channel, ops string // more keys for those entries
 	grants, dispatchers []string
 	facts               []record.Fact // verified and shared, with the ID {id}-ID
+	prepare             func(*lane)   // in order, before any scene plays
 	play                func(*lane)
 }
 
@@ -65,13 +66,15 @@ type stage struct {
 // laneInPrompt finds whose call it is, by the asker's name or else by task{id} in the text.
 var laneInPrompt = regexp.MustCompile(`(?:mira|ines|robo|task)(lane[a-z])`)
 
+func laneID(scene int) string { return fmt.Sprintf("lane%c", 'a'+scene) }
+
 // run does not use t.Parallel, which would leave scenes that mostly wait queueing for a core.
 func (s stage) run(t *testing.T, scenes ...scene) {
 	lanes, lists := map[string]*lane{}, map[string][]string{}
 	var facts []record.Fact
 	for i, sc := range scenes {
-		l := s.newLane(fmt.Sprintf("lane%c", 'a'+i))
-		lanes[l.id] = l
+		l := s.newLane(laneID(i))
+		l.T, lanes[l.id] = t, l
 		add := func(key string, entries ...string) {
 			for _, entry := range entries {
 				lists[key] = append(lists[key], "  - {"+l.fill(entry)+"}")
@@ -100,11 +103,16 @@ func (s stage) run(t *testing.T, scenes ...scene) {
 	})
 	s.open(t)
 
+	for i, sc := range scenes {
+		if sc.prepare != nil {
+			sc.prepare(lanes[laneID(i)])
+		}
+	}
 	var running sync.WaitGroup
 	for i, sc := range scenes {
 		running.Go(func() {
 			t.Run(sc.name, func(t *testing.T) {
-				l := lanes[fmt.Sprintf("lane%c", 'a'+i)]
+				l := lanes[laneID(i)]
 				l.T = t
 				sc.play(l)
 			})

@@ -78,7 +78,7 @@ func TestTools(t *testing.T) {
 	)
 }
 
-func TestProgress(t *testing.T) {
+func TestProgressAndToolsOnEachPlatform(t *testing.T) {
 	t.Parallel()
 	onEachPlatform(t, func(t *testing.T, c chat) {
 		stage{chat: c, tools: []bot.Tool{orders{}}}.run(t,
@@ -106,6 +106,10 @@ func TestProgress(t *testing.T) {
 				}
 				l.drained(l.ops)
 				l.lacks(l.everShown(l.ops), desktest.ModelKey[:4])
+			}},
+			scene{name: "a tool with no grant sends nothing", play: func(l *lane) {
+				l.has(l.lookUp(l.supplier, l.channel, `{"notify": "{channel}"}`, modelfake.Reply{Action: "silent"}, outcome.Muted), "without a grant")
+				l.sent()
 			}},
 			scene{name: "a counterparty gets no progress, and nobody a tool's detail", ops: "progress: true", play: func(l *lane) {
 				const limit = "I do not have that information."
