@@ -153,12 +153,19 @@ func (c *check) pressable(what string) (Presser, discipline.ID, backRoom) {
 	return needDriver[Presser](c, what), channel, room
 }
 
-func checkPressedApproval(c *check) {
-	const what, text = "approving with one press", "We can take the earlier slot."
+// tappable is pressable where a reaction will do in place of a button.
+func (c *check) tappable() (Presser, discipline.ID, backRoom) {
+	c.t.Helper()
+	const what = "deciding with one press"
 	if !c.can.Buttons && !has[adapters.Reactor](c) {
 		c.skip(what, "the adapter has no buttons and is no Reactor, so approvals are typed")
 	}
-	presser, channel, room := c.pressable(what)
+	return c.pressable(what)
+}
+
+func checkPressedApproval(c *check) {
+	const text = "We can take the earlier slot."
+	presser, channel, room := c.tappable()
 	c.begin()
 	d := c.file(channel, room, text)
 	card := c.press(presser, c.colleague, room, "Approve")
@@ -178,6 +185,17 @@ func checkPressedApproval(c *check) {
 			c.errorf("the desk took a press from %s", author)
 		}
 	}
+}
+
+func checkPressedRejection(c *check) {
+	presser, channel, room := c.tappable()
+	c.begin()
+	c.file(channel, room, "We can take the later slot.")
+	c.press(presser, c.operator, room, "Reject")
+	if state := c.first("the draft is decided", `SELECT state FROM drafts WHERE channel = $1 AND state <> 'pending'`, channel.String()); state != "rejected" {
+		c.errorf("after a press on Reject, the draft is %s", state)
+	}
+	c.wantPosts(c.settled(c.driver, channel), 0)
 }
 
 func checkDialog(c *check) {

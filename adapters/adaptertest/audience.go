@@ -111,6 +111,7 @@ func checkUnverified(c *check) {
 
 // lapse has an outsider come to read an internal channel.
 func (c *check) lapse(expose func(Exposer, discipline.ID), quietly bool) {
+	c.t.Helper()
 	const what = "an internal channel that outsiders come to read"
 	room, exposer := c.needInternal(what, ""), needDriver[Exposer](c, what)
 	c.begin()

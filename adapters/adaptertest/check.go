@@ -168,6 +168,7 @@ func driverAs[T any](c *check, what string) (T, bool) {
 }
 
 func needDriver[T any](c *check, what string) T {
+	c.t.Helper()
 	d, ok := driverAs[T](c, what)
 	if !ok {
 		c.t.Skip("the Driver is no " + reflect.TypeFor[T]().Name())

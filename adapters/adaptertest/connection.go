@@ -76,9 +76,12 @@ func checkGoroutines(c *check) {
 	labelled(func() { c.probe = c.connect() })
 	if breaker, ok := c.driver.(Breaker); ok {
 		c.until("the platform counts a socket", func() bool { return breaker.Sockets() > 0 })
-		before := c.probe.heard().connections
+		before := c.probe.heard()
 		breaker.Drop(false)
-		c.until("the adapter reconnects", func() bool { return c.probe.heard().connections > before })
+		c.until("the adapter reconnects", func() bool { return c.probe.heard().connections > before.connections })
+		if c.probe.heard().losses == before.losses {
+			c.errorf("the socket closed, and the adapter did not call Disconnected")
+		}
 	}
 	c.hear(channel, c.say(c.supplier, channel, Agent+" are you there?"))
 	labelled(func() { c.send(c.short(channel, "Here.")) })

@@ -10,20 +10,24 @@ import (
 // Driver plays the people on one platform: a fake of it on loopback, or a real
 // server that the test started. The other interfaces here are optional, and what
 // needs a missing one is reported as untested. Methods may be called concurrently,
-// before or after the desk starts, and fail the test themselves if they must.
+// before or after the desk starts, and fail the test themselves if they must: with
+// Error, since they run on other goroutines than the test's.
 type Driver interface {
 	Platform() adapters.Platform
-	// Settings is the connection's entry in the configuration.
+	// Settings is the connection's entry in the configuration. It is read again
+	// after the last AddChannel, so it may list channels to join.
 	Settings() map[string]string
 
 	// AddUser and AddChannel return the zero ID for what the platform does not have.
-	// The agent is in every channel.
+	// Staff, Supplier and Shared are required. The agent is in every channel.
 	AddUser(name string, role Role) discipline.ID
 	AddChannel(kind ChannelKind, members ...discipline.ID) discipline.ID
 
-	// Say posts as a user and returns the message's ID.
+	// Say posts as a user and returns the message's ID, as the adapter reports it.
+	// Messages reach the adapter in the order in which Say returned.
 	Say(u Utterance) string
 	// Posts returns what the agent has posted in a channel and its threads, oldest first.
+	// It may lag behind the adapter's receipts.
 	Posts(channel discipline.ID) []Post
 }
 
@@ -83,7 +87,7 @@ const (
 
 // Post is a message by the agent, as the platform would show it now.
 type Post struct {
-	ID    string
+	ID    string // as the adapter's Post returned it
 	Under string // its thread's root, or the message that it truly replies to
 	Text  string // all that a reader sees, with escapes resolved and markup applied
 

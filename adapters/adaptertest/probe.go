@@ -30,6 +30,7 @@ type probe struct {
 type heard struct {
 	up          bool
 	connections int
+	losses      int // calls of Disconnected
 	messages    []discipline.Message
 	changed     []discipline.ID
 	ended       bool
@@ -93,7 +94,7 @@ func (p *probe) Connected(bool) {
 	p.note(nil, func(h *heard) { h.up, h.connections = true, h.connections+1 })
 }
 
-func (p *probe) Disconnected() { p.note(nil, func(h *heard) { h.up = false }) }
+func (p *probe) Disconnected() { p.note(nil, func(h *heard) { h.up, h.losses = false, h.losses+1 }) }
 
 func (p *probe) Message(m *discipline.Message, ack func()) {
 	p.note(ack, func(h *heard) { h.messages = append(h.messages, *m) })

@@ -31,10 +31,11 @@ func (c *check) wantState(channel discipline.ID, want string) {
 
 // resolve sees an unknown delivery to its end, which is exactly one post. Where the
 // desk asks an operator, they look at the channel and tell it what to do.
-func (c *check) resolve(channel discipline.ID, room backRoom, posted bool) {
+func (c *check) resolve(channel discipline.ID, room backRoom, posted bool) (askedOperator bool) {
 	c.t.Helper()
 	posts, end := c.settled(c.driver, channel), "delivered"
-	if codes := c.query(`SELECT code FROM outbox WHERE channel = $1 AND state = 'undecided'`, channel.String()); len(codes) > 0 {
+	codes := c.query(`SELECT code FROM outbox WHERE channel = $1 AND state = 'undecided'`, channel.String())
+	if len(codes) > 0 {
 		if c.reconciles() {
 			c.fatalf("the adapter declares the means to reconcile, and yet an operator must decide")
 		}
@@ -53,6 +54,7 @@ func (c *check) resolve(channel discipline.ID, room backRoom, posted bool) {
 	c.wantState(channel, end)
 	c.discreet("what operators were told", joined(room.Posts(room.id)))
 	c.discreet("the desk's log", c.desk.Log(), channel.Local)
+	return len(codes) > 0
 }
 
 func checkLost(fault Fault) func(*check) {
@@ -62,7 +64,10 @@ func checkLost(fault Fault) func(*check) {
 		c.begin()
 		faulter.FailPosts(channel, fault)
 		c.taken("a mention", channel, c.ask(channel, routine))
-		c.resolve(channel, room, fault != LostRequest)
+		// After a server error, the post's own event may still be its receipt.
+		if !c.resolve(channel, room, fault != LostRequest) && fault != ServerError && !c.reconciles() && c.can.Dedupe == 0 {
+			c.errorf("nothing tells whether the post arrived, and yet no operator was asked")
+		}
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 // and each is a subtest that -run can select.
 func Run(t *testing.T, newDriver func(t *testing.T) Driver) {
 	t.Helper()
-	s := &suite{newDriver: newDriver, linger: 15 * time.Second}
+	s := &suite{newDriver: newDriver, linger: linger}
 	s.run(t)
 	t.Log("\n" + s.report())
 }
@@ -43,8 +43,8 @@ var groups = []group{
 	{"desk", startDesk, map[string]func(*check){
 		"reply": checkReply, "consent": checkConsent, "threads": checkThreads, "direct": checkDirect,
 		"group_direct": checkGroupDirect, "access": checkAccess, "stop": checkStop, "deletion": checkDeletion, "burst": checkBurst,
-		"typed_approval": checkTypedApproval, "pressed_approval": checkPressedApproval, "dialog": checkDialog,
-		"long_reply": checkLongReply, "stream": checkStream, "standalone": checkStandalone,
+		"typed_approval": checkTypedApproval, "pressed_approval": checkPressedApproval, "pressed_rejection": checkPressedRejection,
+		"dialog": checkDialog, "long_reply": checkLongReply, "stream": checkStream, "standalone": checkStandalone,
 		"unverified": checkUnverified, "exposed": checkExposed, "quietly_exposed": checkQuietlyExposed, "guest": checkGuest,
 		"lost_reply": checkLost(LostReply), "lost_request": checkLost(LostRequest), "server_error": checkLost(ServerError),
 		"lost_receipt": checkLostReceipt, "rate_limit": checkRateLimit, "refusal": checkRefusal,
@@ -60,9 +60,12 @@ var groups = []group{
 
 var paths = []outcome.Path{outcome.Send, outcome.Edit, outcome.Stream, outcome.Card, outcome.Standalone}
 
+// linger is how long a goroutine may take to end once Listen has returned.
+const linger = 15 * time.Second
+
 type suite struct {
 	newDriver func(*testing.T) Driver
-	linger    time.Duration // how long a goroutine may take to end once Listen has returned
+	linger    time.Duration
 
 	// For the suite's own tests: the checks to run, and where their failures go.
 	only      []string
