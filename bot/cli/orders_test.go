@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -46,9 +47,9 @@ func (d terminal) run(exit int, want string, args ...string) string {
 }
 
 // act runs a command as the operator.
-func (d terminal) act(want string, args ...string) string {
+func (d terminal) act(want string, args ...string) {
 	d.Helper()
-	return d.run(0, want, append(args, "--operator", "ines")...)
+	d.run(0, want, append(args, "--operator", "ines")...)
 }
 
 func (d terminal) ask(reply modelfake.Reply, ending outcome.Kind) string {
@@ -101,7 +102,7 @@ func TestDecidingFromTheCommandLine(t *testing.T) {
 	d.ask(modelfake.Reply{Text: "We can pay EUR 5."}, outcome.Drafted)
 	d.act("is rejected", "reject", d.oldest(), "too low")
 	list := d.run(0, "is rejected", "waiting")
-	link := strings.Fields(list[strings.Index(list, "http"):])[0]
+	link := regexp.MustCompile(`https://\S+`).FindString(list)
 	d.run(0, "Rejected by Ines: too low", "why", link)
 	code, _, _ := strings.Cut(strings.Split(list, "\n")[2], ",")
 	d.act("off the waiting list", "close", code)
