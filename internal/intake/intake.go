@@ -60,6 +60,7 @@ type Intake struct {
 
 	queues queues
 	stored recent
+	joins  joins
 }
 
 // An event is a message with the gates' decision on it.

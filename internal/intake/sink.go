@@ -2,7 +2,6 @@ package intake
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/parleydesk/parley/adapters"
@@ -11,7 +10,6 @@ import (
 	"github.com/parleydesk/parley/internal/audience"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/observed"
-	"github.com/parleydesk/parley/internal/operators"
 	"github.com/parleydesk/parley/internal/outcome"
 	"github.com/parleydesk/parley/internal/platforms"
 	"github.com/parleydesk/parley/internal/requests"
@@ -125,27 +123,5 @@ func (s sink) ReadersChanged(channel discipline.ID, ack func()) {
 			s.conn.Break() // nothing is sent until this is on record, which voids every look-up
 		}
 		return err
-	})
-}
-
-func (s sink) Joined(channel discipline.ID, name string, ack func()) {
-	rules := s.Policy.Current()
-	if _, listed := rules.Channels[channel]; listed || !channel.Valid() {
-		s.ReadersChanged(channel, ack)
-		return
-	}
-	effect := "I stay silent there until it is listed under channels in the configuration."
-	if rules.OpenChannels {
-		effect = "It is not listed, so I answer there only from the facts that everyone may know."
-	}
-	content := adapters.Content{Text: fmt.Sprintf("I was added to %s. %s", channel, effect)}
-	if name != "" {
-		content.Sections = []adapters.Section{{Label: "Its name", Text: operators.Line(rules, name, 80)}}
-	}
-	s.enqueue(queueKey{channel, false}, time.Now(), ack, func(ctx context.Context) error {
-		return s.DB.Transact(ctx, func(tx db.Tx) error {
-			return s.Office.Tell(ctx, tx, operators.Notice{Correlation: outcome.Correlate(channel, "joined"), Content: content,
-				Once: "joined:" + channel.String() + time.Now().UTC().Format(" 2006-01-02")})
-		})
 	})
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"testing"
+	"time"
 
 	"github.com/parleydesk/parley/adapters/adaptertest"
 	"github.com/parleydesk/parley/discipline"
@@ -84,6 +85,28 @@ func TestCatchUp(t *testing.T) {
 			s.Drop(false)
 			s.await(early, outcome.Responded, discipline.ReasonCommand)
 			s.await(s.say(question), outcome.Deferred, discipline.ReasonHeld)
+		})
+		w.scene("a hold that was given in the gap binds a request from the gap", func(s *scene) {
+			var asked said
+			s.whileDown(func() {
+				asked = s.unheard(utterance{Text: question})
+				s.unheard(utterance{From: s.ines, In: s.ops, Text: "@desk hold kestrel"})
+			})
+			s.await(asked, outcome.Deferred, discipline.ReasonHeld)
+		})
+		w.scene("decisions from the gap are obeyed in order", func(s *scene) {
+			_, card := s.drafted()
+			s.settle()
+			var late said
+			s.whileDown(func() {
+				s.unheard(utterance{From: s.ines, In: s.ops, Text: "@desk reject " + codeOf(card)})
+				rejected := time.Now()
+				s.eventually("the coarsest clock has moved", func() bool { return time.Since(rejected) > 2*time.Millisecond })
+				late = s.unheard(utterance{From: s.kofi, In: s.ops, Text: "@desk approve " + codeOf(card)})
+			})
+			s.await(late, outcome.Responded, discipline.ReasonCommand)
+			s.posted(s.supplier)
+			s.stateOf(card, "rejected")
 		})
 		w.scene("operators hear of a gap that is too long to replay", func(s *scene) {
 			s.whileDown(func() { s.exec(`UPDATE listeners SET heard = heard - interval '3 hours'`) })

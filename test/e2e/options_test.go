@@ -26,6 +26,12 @@ func TestAccessAndChannelOptions(t *testing.T) {
 			s.has(s.prompt(1), hoursText)
 			s.lacks(s.prompt(1), pickupText, ceilingText, larchText)
 		})
+		w.scene("an invitation is told to operators, and not to the channel", func(s *scene) {
+			in := s.Invite(s.yuki)
+			s.eventually("operators are told", func() bool { return len(s.Posts(s.ops)) > 0 })
+			s.told(in.String())
+			s.posted(in)
+		})
 		w.scene("DMs share nothing, and a contact's uses their record", func(s *scene) {
 			s.configure(policy{top: "access: {direct_messages: allow}", kestrel: fmt.Sprintf("contacts: [%q]", s.inDM(s.yuki))})
 			rival := s.AddUser("Odile", adaptertest.Supplier)

@@ -54,6 +54,7 @@ type chat interface {
 	adaptertest.Changer
 	adaptertest.Presser
 	adaptertest.Exposer
+	adaptertest.Inviter
 	adaptertest.Faulter
 	adaptertest.Breaker
 	adaptertest.Counter
