@@ -144,7 +144,10 @@ func (w *world) scene(name string, play func(*scene)) {
 		s.begin()
 		defer func() {
 			s.exec(`UPDATE requests SET state = 'done' WHERE state <> 'muted'`)
-			s.exec(`UPDATE outbox SET state = 'closed' WHERE state IN ('queued', 'unknown', 'undecided')`)
+			s.eventually("no attempt is under way", func() bool {
+				s.exec(`UPDATE outbox SET state = 'closed' WHERE state IN ('queued', 'unknown', 'undecided')`)
+				return s.site.Count(`SELECT count(*) FROM outbox WHERE state IN ('queued', 'sending', 'unknown')`) == 0
+			})
 			s.exec(`DELETE FROM holds`)
 			if t.Failed() {
 				t.Logf("supplier: %+v\nops: %+v\nteam: %+v", w.Posts(s.supplier), w.Posts(s.ops), w.Posts(s.team))
