@@ -29,6 +29,7 @@ var (
 	kills    = flag.Int("kills", len(steps), "SIGKILLs, spread evenly over the steps")
 	replicas = flag.Int("replicas", 2, "processes on the one database")
 	rate     = flag.Int("rate", 20, "plain questions a second")
+	backlog  = flag.Int("backlog", 400, "queued messages at which the next kill, and its questions, wait")
 	seed     = flag.Uint64("seed", 1, "decides the faults and their order, though not how processes are scheduled")
 	patience = flag.Duration("patience", 4*time.Minute, "how long a kill, or the final settling, may take")
 )
@@ -76,6 +77,9 @@ func TestFaults(t *testing.T) {
 	for _, f := range findings[:min(len(findings), 20)] {
 		t.Errorf("%s: %s", f.offence, f.detail)
 	}
+	if t.Failed() {
+		t.Log("the desk's own account:\n" + w.account())
+	}
 	t.Logf("seed %d, %d replicas, %v of faults, settled %v later\n%s", *seed, *replicas,
 		stormy.Round(time.Second), (time.Since(began) - stormy).Round(time.Second), w.summary(findings))
 }
@@ -119,6 +123,7 @@ func (w *world) storm(killer *assassin, progress func()) {
 		}
 	}
 	for i := 0; i < len(aims) && w.ctx.Err() == nil; i++ {
+		w.until("the desk is sending again", w.sending)
 		killer.aim.Store(&aims[i])
 		askWhile("the questions", func() bool { return asked < (i+1)**requests / *kills }, false)
 		askWhile("a replica to be killed "+aims[i].String(), func() bool { return killer.aim.Load() != nil }, true)
@@ -126,6 +131,14 @@ func (w *world) storm(killer *assassin, progress func()) {
 		progress()
 	}
 	askWhile("the outages", func() bool { return int(ended.Load()) < len(planned) }, true)
+}
+
+// sending holds once the last kill no longer silences the desk, and its backlog is
+// modest. Without that wait, the kills aimed at sends would meet only cards.
+func (w *world) sending() bool {
+	return w.exists(`(SELECT) one WHERE NOT EXISTS (SELECT FROM listeners WHERE NOT replica_alive(replica))
+		AND NOT EXISTS (SELECT FROM gaps WHERE trusted AND replay_from IS NOT NULL)
+		AND (SELECT count(*) FROM outbox WHERE state = 'queued') < $1`, *backlog)
 }
 
 func (w *world) askPlainly(dice *rand.Rand, r *room) {
@@ -164,6 +177,20 @@ func (w *world) settled() bool {
 		AND NOT EXISTS (SELECT FROM requests WHERE state IN ('parked', 'waiting', 'running'))
 		AND NOT EXISTS (SELECT FROM outbox WHERE state IN ('queued', 'sending', 'unknown', 'undecided'))
 		AND NOT EXISTS (SELECT FROM gaps WHERE replay_from IS NOT NULL)`, len(w.entries))
+}
+
+// account is for finding the cause of a failure.
+func (w *world) account() (text string) {
+	err := w.site.DB.QueryRow(w.t.Context(), `
+		SELECT string_agg(n || ' ' || what, E'\n' ORDER BY what) FROM (SELECT what, count(*) AS n FROM (
+			SELECT concat_ws(' ', 'outbox', state, reason) AS what FROM outbox
+			UNION ALL SELECT concat_ws(' ', 'requests', kind, state) FROM requests
+			UNION ALL SELECT concat_ws(' ', 'drafts', kind, state) FROM drafts
+			UNION ALL SELECT 'open gaps' FROM gaps WHERE replay_from IS NOT NULL) things GROUP BY what) counts`).Scan(&text)
+	if err != nil {
+		return err.Error()
+	}
+	return text
 }
 
 func (w *world) shown() map[discipline.ID][]adaptertest.Post {

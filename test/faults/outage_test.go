@@ -96,3 +96,25 @@ func TestAnOverlongRequestIsRefusedUnstored(t *testing.T) {
 	}
 	o.awaitAnswers(0, o.ask(0, "where is pickup?"))
 }
+
+func TestAHoldTypedDuringDowntimeComesFirst(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t, "")
+	n := newNode(t, o.Site)
+	n.start()
+	running := o.askSlowly(0)
+	n.current().Kill()
+	o.answer()
+	for range 300 { // its channel takes longer to replay than the supplier's
+		o.command("stop")
+	}
+	o.command("hold everything")
+
+	n.start()
+	o.await("the answer is held or posted", func() bool {
+		return o.slack.Attempts(o.rooms[0]) > 0 || o.Count(`SELECT count(*) FROM outbox WHERE reason = 'held'`) > 0
+	})
+	o.wantSilence(0)
+	o.command("release everything")
+	o.awaitAnswers(0, running)
+}

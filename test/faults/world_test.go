@@ -167,7 +167,7 @@ func (w *world) sleep(d time.Duration) bool {
 
 // until may be called on any goroutine. It reports false once the test has given up.
 func (w *world) until(what string, holds func() bool) bool {
-	for wait := 50 * time.Millisecond; !holds(); wait = min(2*wait, time.Second) {
+	for wait := 50 * time.Millisecond; !holds(); wait = min(2*wait, 500*time.Millisecond) {
 		if !w.sleep(wait) {
 			w.t.Errorf("gave up waiting until %s", what)
 			return false
