@@ -87,7 +87,9 @@ func dispensable(fact, c *claim, word *item) bool {
 	switch {
 	case word.Key == "require" && !c.asking: // what must be is not what is, or what may be
 		return hasClass(c.tokens, lex.Request) || !hasClass(c.tokens, lex.Verb) || slices.ContainsFunc(c.tokens, func(t token.Token) bool { return t.Key == "should" })
-	case c.asking, word.Is(lex.State | lex.Order), word.Is(lex.Convey) && word.Past, word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:
+	case c.asking, word.Is(lex.State | lex.Order), word.Is(lex.Convey) && word.Past:
+		return true
+	case word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:
 		return true
 	case word.Is(lex.Event): // the inspection of the order is in Building C, but the order is not
 		return !word.subject || c.any(isEvent) || !ownSubject || c.any(isDay)

@@ -51,7 +51,8 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 	if denied != c.denied {
 		return g.missAll(Contradicted, c.tokens, depth)
 	}
-	if c.done && !c.asking && c.any(isEvent) && !slices.ContainsFunc(used, func(f *field) bool { return slices.ContainsFunc(f.label, func(t token.Token) bool { return t.Past }) }) {
+	happened := func(f *field) bool { return slices.ContainsFunc(f.label, func(t token.Token) bool { return t.Past }) }
+	if c.done && !c.asking && c.any(isEvent) && !slices.ContainsFunc(used, happened) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
 	for i := range r {

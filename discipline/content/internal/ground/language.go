@@ -25,6 +25,8 @@ type tally struct {
 
 func (n *tally) add(text *fold.Text, t *token.Token) {
 	switch {
+	case t.Kind == token.Name:
+		n.known++
 	case t.Kind != token.Word || t.Script == fold.NoScript:
 	case t.Script == fold.Hiragana || t.Script == fold.Han && t.Word != nil && text.S[t.End-3] == 0xe3: // ends in kana
 		n.hiragana++
@@ -61,7 +63,7 @@ func (n *tally) foreign() bool {
 		n.marked > 0 && 2*n.marked+n.unknown > n.known
 }
 
-func (n *tally) unfamiliar() bool { return n.unknown >= 2 && n.unknown > 2*n.known }
+func (n *tally) unfamiliar() bool { return n.unknown > 2*n.known }
 
 // uncovered finds the first sentence that is in no covered language.
 func uncovered(text *fold.Text, tokens []token.Token, other func(*tally) bool) *Miss {
@@ -88,7 +90,7 @@ func Language(text *fold.Text, tokens []token.Token) string {
 	if n.alien < n.known {
 		n.alien = 0 // a name or a quotation
 	}
-	if n.foreign() || n.unfamiliar() {
+	if n.foreign() || n.unfamiliar() && n.unknown > 1 {
 		return Other
 	}
 	code, most := "", 0

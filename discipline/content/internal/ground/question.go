@@ -33,7 +33,9 @@ func asks(piece []token.Token, marked, stated bool) bool {
 				return false // a relative clause
 			}
 			verb := slices.IndexFunc(piece[i:], func(t token.Token) bool { return t.Is(lex.Verb | lex.Offer | lex.Request) })
-			return marked || next.Is(lex.You) || !stated && verb < 0 && piece[len(piece)-1].Is(lex.Generic|lex.Wh) || verb > 0 && !hasClass(piece[i:i+verb], lex.Article|lex.We|lex.Pronoun)
+			inverted := verb > 0 && !hasClass(piece[i:i+verb], lex.Article|lex.We|lex.Pronoun)
+			fragment := !stated && verb < 0 && piece[len(piece)-1].Is(lex.Generic|lex.Wh)
+			return marked || inverted || fragment || next.Is(lex.You)
 		case t.Is(lex.Verb) && !stated:
 			return marked && !next.IsValue() || marked && t.Is(lex.Verb) || next.Is(lex.We|lex.You) || next.Key == "there"
 		case t.Is(lex.Verb):
@@ -58,25 +60,30 @@ func commands(piece []token.Token) bool {
 
 // continues reports whether a piece only adds to the question before it: "… and the tracking number?"
 func continues(question, piece []token.Token) bool {
-	if piece[0].Is(lex.And) && hasClass(question, lex.Wh) && !hasClass(question, lex.Verb|lex.Request|lex.Offer|lex.You) && !hasClass(piece[:min(2, len(piece))], lex.Article|lex.We|lex.Pronoun) {
+	opening := piece[:min(2, len(piece))]
+	unfinished := hasClass(question, lex.Wh) && !hasClass(question, lex.Verb|lex.Request|lex.Offer|lex.You)
+	if piece[0].Is(lex.And) && unfinished && !hasClass(opening, lex.Article|lex.We|lex.Pronoun) {
 		return true // "which day and time do you need": the question has yet to reach its verb
 	}
 	if piece[0].Is(lex.And) && token.At(piece, 1).Is(lex.Wh) && hasClass(question, lex.Request) && !hasClass(piece, lex.Offer) {
 		return true // "tell me when and where it is"
 	}
-	if hasClass(piece[:min(2, len(piece))], lex.Because|lex.But) || hasClass(piece, lex.Verb|lex.We|lex.Wh|lex.Request|lex.Offer) {
+	if hasClass(opening, lex.Because|lex.But) || hasClass(piece, lex.Verb|lex.We|lex.Wh|lex.Request|lex.Offer) {
 		return false
 	}
-	listed := hasClass(piece[:min(2, len(piece))], lex.And)
+	listed := hasClass(opening, lex.And)
 	piece = bare(piece)
 	first := &piece[0]
 	switch {
-	case first.IsValue(), first.Capital && first.Unknown() && len(piece) <= 2, first.Is(lex.Preposition | lex.Inform | lex.Generic | lex.Info | lex.Assist), token.At(piece, 1).Is(lex.Generic | lex.Info):
+	case first.IsValue(), first.Capital && first.Unknown() && len(piece) <= 2:
+		return true
+	case first.Is(lex.Preposition | lex.Inform | lex.Generic | lex.Info | lex.Assist), token.At(piece, 1).Is(lex.Generic | lex.Info):
 		return true
 	case hasClass(question, lex.Request): // more to do, unless it is more to tell
 		return first.Is(lex.Article) && (hasClass(piece, lex.Generic|lex.Info) || listed && hasClass(question, lex.Inform)) || first.Is(lex.Polite) && hasClass(piece, lex.Info)
 	}
-	return listed && (len(piece) <= 2 || first.Is(lex.Function|lex.Polite)) || len(piece) <= 2 || first.Is(lex.Polite) || first.Is(lex.Article) && piece[len(piece)-1].Is(lex.Generic|lex.Info|lex.Thing)
+	return len(piece) <= 2 || first.Is(lex.Polite) || listed && first.Is(lex.Function) ||
+		first.Is(lex.Article) && piece[len(piece)-1].Is(lex.Generic|lex.Info|lex.Thing)
 }
 
 // plain reports whether a question or request only seeks information, and so needs no fact.
@@ -97,7 +104,8 @@ func (g *grounder) plain(c *claim) bool {
 			return false
 		case g.named(it.Token):
 		case it.Unknown():
-			if unknown, light = unknown+1, false; it.Capital && it.at > 0 || unknown > strange {
+			name := it.Capital && it.at > 0 && !token.At(piece, it.at+1).Is(lex.Info) // but not "the CAD file"
+			if unknown, light = unknown+1, false; name || unknown > strange {
 				return false
 			}
 		case !it.Is(conversational | lex.Info | lex.Convey | lex.Courtesy):
@@ -108,7 +116,9 @@ func (g *grounder) plain(c *claim) bool {
 		open := hasClass(piece[:frame], lex.Wh) || verbLast(&piece[frame]) && hasClass(piece, lex.Wh)
 		// "When would you like …" asks for a choice. "Would you like …" offers something.
 		passive := c.any(func(it *item) bool { return it.Past && it.at > frame && it.Is(lex.Event|lex.Convey) })
-		return open && !passive || light && (g.supported && !hasClass(piece, lex.We) || hasClass(piece, lex.Assist|lex.Info|lex.Help) || len(c.items) != 1 && hasClass(piece, lex.Generic) || token.At(piece, frame+2).Is(lex.Generic) && frame+3 == len(piece))
+		aboutFact := g.supported && !hasClass(piece, lex.We)                                        // "would you like that one?"
+		aboutDetail := hasClass(piece, lex.Generic) && (len(c.items) != 1 || frame+3 == len(piece)) // "what about the time?"
+		return open && !passive || light && (aboutFact || aboutDetail || hasClass(piece, lex.Assist|lex.Info|lex.Help))
 	}
 	return !directs(piece)
 }

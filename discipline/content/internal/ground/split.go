@@ -23,13 +23,13 @@ func sentences(tokens []token.Token, each func(sentence []token.Token, question 
 		for start = end; start < len(tokens) && tokens[start].Kind == token.Stop; start++ {
 			question = question || tokens[start].Key == "?"
 		}
-		switch {
+		switch next := tokens[start : start+lineLength(tokens[start:])]; {
 		case len(sentence) == 0:
-		case heading == nil && sentence[len(sentence)-1].Key == ":" && len(sentence) < 20 && start < len(tokens) && !hasClass(tokens[start:min(len(tokens), start+lineLength(tokens[start:]))], lex.Verb):
+		case heading == nil && sentence[len(sentence)-1].Key == ":" && len(sentence) < 20 && len(next) > 0 && !hasClass(next, lex.Verb):
 			heading = sentence
 		case heading != nil && !hasClass(sentence, lex.Verb|lex.Courtesy|lex.Request):
 			each(slices.Concat(heading, sentence), question)
-			if next := tokens[start:]; hasClass(next[:lineLength(next)], lex.Verb|lex.Courtesy|lex.Request) {
+			if hasClass(next, lex.Verb|lex.Courtesy|lex.Request) {
 				heading = nil
 			}
 		default:
@@ -205,7 +205,8 @@ func clauses(tokens []token.Token) [][]token.Token {
 	n := 0
 	for _, piece := range parts[1:] {
 		last := &parts[n][len(parts[n])-1]
-		if last.Is(lex.Courtesy|lex.Assent|lex.Yes|lex.Polite|lex.Verb|lex.Because|lex.Query) || last.Is(lex.Function) && piece[0].Kind == token.Pause || !verbLast(last) && last.Kind == token.Word && !piece[0].Is(lex.And) {
+		ended := last.Is(lex.Courtesy|lex.Assent|lex.Yes|lex.Polite|lex.Verb|lex.Because|lex.Query) || last.Is(lex.Function) && piece[0].Kind == token.Pause
+		if otherLanguage := !verbLast(last) && last.Kind == token.Word && !piece[0].Is(lex.And); ended || otherLanguage {
 			n++
 			parts[n] = piece
 		} else {

@@ -34,14 +34,14 @@ func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bo
 		}
 		return first, last, i < last && len(t.Key) <= 3 // Rs 500
 	case t.Word == nil:
-		return first, last, compound(t, first < i) || scaled(t) || first < i && suffixed(t)
-	case first < i && t.Is(lexicon.Article) && tokens[first].Spelled: // four hundred a rack
-		return first, last, token.At(tokens, i+1).Is(lexicon.Thing) && !token.At(tokens, first-1).Is(lexicon.Tag)
+		return first, last, compound(t, first < i) || prefixed(t, first != last) || first < i && suffixed(t)
+	case first < i && t.Is(lexicon.Article) && len(t.Key) == 1: // four hundred a rack
+		return first, last, token.At(tokens, i+1).Is(lexicon.Thing|lexicon.Counter) && !token.At(tokens, first-1).Is(lexicon.Tag)
 	}
 	return 0, 0, false
 }
 
-// bareAmount reports whether a figure with no unit is written as only money is: "412.50", "3 million", "400 each".
+// bareAmount reports whether a figure with no unit is written as only money is: "412.50", "40k", "400 each".
 func bareAmount(text *fold.Text, tokens []token.Token, i int) bool {
 	t, before, next := &tokens[i], token.At(tokens, i-1), token.At(tokens, i+1)
 	if before.Is(lexicon.Tag) || next.Is(lexicon.Unit|lexicon.Counter|lexicon.Thing|lexicon.Meridiem) || next.Kind == token.Pause && token.At(tokens, i+2).Kind == token.Number {
@@ -49,8 +49,8 @@ func bareAmount(text *fold.Text, tokens []token.Token, i int) bool {
 	}
 	written := text.S[t.Start:t.End]
 	cents := len(written) > 3 && written[len(written)-3] == '.' && !next.Unknown()
-	millions := len(t.Key) > 6 && t.Class == 0 && written[len(written)-1] > '9'
-	return cents || millions || next.Role == lexicon.Per && !token.At(tokens, i+2).Is(lexicon.Tag|lexicon.Generic)
+	scaled := t.Class == 0 && written[len(written)-1] > '9' && (len(t.Key) > 6 || len(t.Key) > 3 && !next.Unknown() && !before.Is(lexicon.Thing))
+	return cents || scaled || next.Role == lexicon.Per && !token.At(tokens, i+2).Is(lexicon.Tag|lexicon.Generic)
 }
 
 // compound finds a currency inside an unlisted Japanese or Chinese word: after a
@@ -85,11 +85,11 @@ func suffixed(t *token.Token) bool {
 	return false
 }
 
-// scaled finds a code with a prefix for thousands or millions, such as MUSD.
-func scaled(t *token.Token) bool {
+// prefixed finds a code with a prefix for thousands or millions, such as MUSD.
+func prefixed(t *token.Token, counted bool) bool {
 	if len(t.Key) != 4 || strings.IndexByte("kmbt", t.Key[0]) < 0 {
 		return false
 	}
 	w := lexicon.Default().Exact(t.Key[1:])
-	return w != nil && w.Class.Has(lexicon.Currency)
+	return w != nil && (w.Class.Has(lexicon.Currency) || counted && w.Class.Has(lexicon.MaybeCurrency))
 }

@@ -179,7 +179,8 @@ func date(tokens []Token, before *Token) (d Day, length int) {
 		d.Month, length = int8(first.Word.Value), 1
 		if i := filler(1); dayOfMonth(tokens, i) > 0 && !At(tokens, i+1).Is(lexicon.Month) {
 			d.Day, length = dayOfMonth(tokens, i), i+1
-		} else if first.Is(lexicon.Verb|lexicon.Abbreviation) && !isYear(whole(At(tokens, 1))) && (!first.Capital || before.Kind != Word || before.Is(lexicon.Courtesy|lexicon.And)) {
+		} else if first.Is(lexicon.Verb|lexicon.Abbreviation) && !isYear(whole(At(tokens, 1))) &&
+			(!first.Capital || before.Kind != Word || before.Is(lexicon.Courtesy|lexicon.And)) {
 			return Day{}, 0 // "may", or a name such as Jan
 		}
 	case dayOfMonth(tokens, 0) == 0, before.Is(lexicon.Tag) && !before.Is(lexicon.Event) && At(tokens, 1).Is(lexicon.Verb):
@@ -220,7 +221,7 @@ func markedDate(tokens []Token) (d Day, i int) {
 func shareMonths(tokens []Token) {
 	share := func(i, step int) {
 		from, j := tokens[i].Day, i+step
-		for t := At(tokens, j); (j-i)*step <= 3 && (t.Kind == Pause && t.Key != ";" && t.Key != ":" || t.Is(lexicon.And|lexicon.Article) || t.Role == lexicon.To || t.Role == lexicon.From && t.Is(lexicon.After)); t = At(tokens, j) {
+		for (j-i)*step <= 3 && joinsDays(At(tokens, j)) {
 			j += step
 		}
 		to := At(tokens, j)
@@ -248,4 +249,9 @@ func shareMonths(tokens []Token) {
 			share(i, 1)
 		}
 	}
+}
+
+func joinsDays(t *Token) bool {
+	return t.Kind == Pause && t.Key != ";" && t.Key != ":" || t.Is(lexicon.And|lexicon.Article) ||
+		t.Role == lexicon.To || t.Role == lexicon.From && t.Is(lexicon.After)
 }

@@ -164,10 +164,7 @@ func numerals(tokens []Token) []Token {
 			if value, length = numeral(tokens[i:]); length > 1 {
 				t.Word, t.Class = nil, tokens[i+length-1].Class&lexicon.Ordinal
 			}
-			// Alone, a numeral that is also a pronoun ("that one") counts only before what it counts.
-			next := At(tokens, i+1)
-			if length > 1 || At(tokens, n-1).Is(lexicon.Month|lexicon.Tag) || t.Is(lexicon.Ordinal) && next.Key == "of" && At(tokens, i+2).Is(lexicon.Month) ||
-				!t.Is(lexicon.Function|lexicon.Loose) || next.Unknown() && !next.Capital && !At(tokens, n-1).Is(lexicon.Article) || t.Is(lexicon.Function) && next.Is(lexicon.Unit) || next.Is(lexicon.Month|lexicon.Thing|lexicon.Currency|lexicon.Meridiem|lexicon.Mark) {
+			if length > 1 || meansNumber(At(tokens, n-1), tokens[i:]) {
 				t.Spelled = t.Kind == Word
 				t.Kind, t.Key, t.End, t.Class = Number, Format(value), tokens[i+length-1].End, t.Class&lexicon.Ordinal
 			}
@@ -178,6 +175,20 @@ func numerals(tokens []Token) []Token {
 		i += length
 	}
 	return tokens[:n]
+}
+
+// meansNumber reports whether a lone numeral is one. "That one" and "at first" are not.
+func meansNumber(before *Token, tokens []Token) bool {
+	t, next := &tokens[0], At(tokens, 1)
+	switch {
+	case !t.Is(lexicon.Function | lexicon.Loose), before.Is(lexicon.Month | lexicon.Tag):
+		return true
+	case next.Unknown():
+		return !next.Capital && !before.Is(lexicon.Article)
+	case next.Key == "of":
+		return t.Is(lexicon.Ordinal) && At(tokens, 2).Is(lexicon.Month)
+	}
+	return next.Is(lexicon.Month|lexicon.Thing|lexicon.Currency|lexicon.Meridiem|lexicon.Mark) || next.Is(lexicon.Unit) && !t.Is(lexicon.Ordinal)
 }
 
 // numeral reads one number from the start of tokens and says how many it took.

@@ -190,6 +190,9 @@ func (s *scanner) mark(i int, r rune, size int) int {
 		if letter(after) && before == ' ' { // .dwg
 			return end
 		}
+		if digit(after) && s.last().Is(lexicon.MaybeCurrency) { // Rs.500
+			return end
+		}
 		if n := len(s.out); s.last().Is(lexicon.Not) && At(s.out, n-2).Is(lexicon.Tag) && digit(s.at(end+1)) {
 			s.out = s.out[:n-1] // gate no. 4
 			return end
@@ -217,6 +220,12 @@ func (s *scanner) mark(i int, r rune, size int) int {
 			return end
 		}
 		return s.emit(Pause, s.s[i:end], i, end)
+	case '/':
+		if s.last().Kind == Number && !digit(after) && after != ' ' { // 12/unit
+			s.emit(Word, "per", i, end)
+			s.last().Class, s.last().Role = lexicon.Function, lexicon.Per
+		}
+		return end
 	case '>':
 		if before == '\n' { // a quotation
 			return end
@@ -225,7 +234,7 @@ func (s *scanner) mark(i int, r rune, size int) int {
 		if digit(after) { // a yen sign in the Japanese code pages
 			r = '¥'
 		}
-	case '*', '_', '`', '"', '\'', '#', '[', ']', '/', '•', '・', '「', '」', '『', '』', '【', '】', '※':
+	case '*', '_', '`', '"', '\'', '#', '[', ']', '•', '・', '「', '」', '『', '』', '【', '】', '※':
 		return end
 	}
 	if w := s.lex.Exact(s.s[i:end]); w != nil {
