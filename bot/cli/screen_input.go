@@ -66,8 +66,10 @@ func parseReply(line []byte) (content.Reply, error) {
 		return content.Reply{}, errors.New("the text is not UTF-8; save the file as UTF-8")
 	case errors.As(err, &wrongType) && wrongType.Field != "":
 		return content.Reply{}, fmt.Errorf("%q has the wrong type; write the line like %s", strings.ToLower(wrongType.Field), screenExample)
+	case wrongType != nil:
+		return content.Reply{}, fmt.Errorf("this is not a JSON object; put each reply on one line, like %s", screenExample)
 	case err != nil:
-		return content.Reply{}, fmt.Errorf("this is not one JSON object; put each reply on one line, like %s", screenExample)
+		return content.Reply{}, fmt.Errorf("this is not JSON (%w); put each reply on one line, like %s", err, screenExample)
 	case row.Text == nil:
 		return content.Reply{}, fmt.Errorf(`there is no "text"; write the line like %s`, screenExample)
 	}
