@@ -106,3 +106,23 @@ func TestAPurgeLeavesNoTextAndSendsNothing(t *testing.T) {
 		t.Errorf("%d purges in the audit trail", n)
 	}
 }
+
+func TestAPurgedMessageInDoubtIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	s := startTwoSuppliers(t)
+	s.ask(s.tundra, "@desk who else?", modelfake.Reply{Text: "Fjord Pallets has a canary."}, outcome.Blocked) // another's notice names it
+	s.Settle()
+	s.slack.FailPosts(s.fjord, adaptertest.LostRequest)
+	s.order("send fjord: A canary for you.")
+	desktest.Eventually(t, "only that is in doubt", func() bool {
+		return s.Count(`SELECT count(*) FROM outbox WHERE state <> 'delivered'`) == 1 && s.Count(`SELECT count(*) FROM outbox WHERE state = 'unknown'`) == 1
+	})
+	expectExit(t, 0, []string{"purge", "Fjord Pallets", "--operator", "Ines", "--config", s.Config}, "Purged fjord", "already with the platform: 1")
+	desktest.Eventually(t, "the writer gives it up", func() bool {
+		s.Count(`WITH settled AS (UPDATE outbox SET quiet = now() - interval '1 min', not_before = now() WHERE state = 'unknown') SELECT 0`)
+		return s.Count(`SELECT count(*) FROM outbox WHERE state = 'suppressed' AND reason = 'withdrawn'`) == 1
+	})
+	if attempts, tables := s.slack.Attempts(s.fjord), s.holding("canary"); attempts != 1 || tables != "" {
+		t.Errorf("%d attempts, and text in %q", attempts, tables)
+	}
+}

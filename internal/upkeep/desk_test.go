@@ -85,7 +85,7 @@ func TestTheShortestRetentionRepeatsAndLosesNothing(t *testing.T) {
 
 	// The desk's own chore erases the text, and its catch-up reads both requests again.
 	site.Count(`WITH r AS (UPDATE requests SET heard = heard - interval '1 min'), o AS (UPDATE outbox SET created = created - interval '1 min') SELECT 0`)
-	desk = site.Start()
+	site.Start()
 	desktest.Eventually(t, "the text is gone", func() bool {
 		return site.Count(`SELECT (SELECT count(body) FROM requests) + (SELECT count(content) FROM outbox)`) == 0
 	})
