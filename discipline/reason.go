@@ -73,6 +73,7 @@ const (
 	ReasonReceipt         Reason = "receipt"
 	ReasonReconciled      Reason = "reconciled"
 	ReasonRetry           Reason = "retry"
+	ReasonDisconnected    Reason = "connection_down"
 	ReasonRefused         Reason = "refused"
 	ReasonDeliveryUnknown Reason = "delivery_unknown"
 	ReasonClosed          Reason = "closed"
@@ -135,6 +136,7 @@ var explanations = map[Reason]string{
 	ReasonReceipt:         "The platform confirmed the post.",
 	ReasonReconciled:      "The confirmation was lost, and the post was then found on the platform.",
 	ReasonRetry:           "The platform did not take it, and it will be tried again.",
+	ReasonDisconnected:    "It waits until the connection to its platform is up.",
 	ReasonRefused:         "The platform refused it.",
 	ReasonDeliveryUnknown: "It is not known whether the platform posted it.",
 	ReasonClosed:          "An operator closed it without resending.",

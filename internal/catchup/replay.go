@@ -98,6 +98,9 @@ func (r *Replayer) replay(ctx context.Context, g gap) error {
 		if err != nil {
 			return err
 		}
+		if messages, err = r.unheard(ctx, g, messages); err != nil {
+			return err
+		}
 		if err := r.Replay(ctx, conn, messages); err != nil {
 			return err
 		}
@@ -121,6 +124,22 @@ func (r *Replayer) replay(ctx context.Context, g gap) error {
 			Once:    "unread:" + g.channel.String() + g.ended.UTC().Format(" 2006-01-02"),
 			Content: adapters.Content{Text: "I could not read all that I missed in " + g.channel.String() + ": " + unread}})
 	})
+}
+
+// unheard leaves out the requests that are already stored and noted, which would each cost a commit to find that out.
+func (r *Replayer) unheard(ctx context.Context, g gap, messages []discipline.Message) ([]discipline.Message, error) {
+	if len(messages) == 0 {
+		return nil, nil
+	}
+	ids := make([]string, len(messages))
+	for i, m := range messages {
+		ids[i] = db.Text(m.ID)
+	}
+	rows, _ := r.DB.Query(ctx, `
+		SELECT message FROM requests r WHERE channel = $1 AND message = ANY ($2)
+			AND EXISTS (SELECT FROM places p WHERE (p.channel, p.thread) = (r.channel, r.thread) AND p.seen >= r.at)`, g.channel.String(), ids)
+	known, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return slices.DeleteFunc(messages, func(m discipline.Message) bool { return m.Kind == discipline.KindPost && slices.Contains(known, m.ID) }), err
 }
 
 // read returns a channel's messages and its threads', oldest first, and in words

@@ -63,6 +63,9 @@ type Row struct {
 // Last reports whether this part completes its message.
 func (r *Row) Last() bool { return r.Part == r.Parts-1 }
 
+// Behindhand reports whether the row must wait until the desk has caught up.
+func (r *Row) Behindhand() bool { return r.CatchingUp || r.Unheard && !r.Audience.Trusted() }
+
 // Standing is the stored state that the final check needs, read with the row.
 type Standing struct {
 	Versions        policy.Versions
@@ -95,9 +98,11 @@ const unheardSQL = `(
 	OR EXISTS (SELECT FROM gaps WHERE trusted AND replay_from IS NOT NULL AND ended > now() - interval '2 minutes')
 	OR EXISTS (SELECT FROM requests WHERE holding AND ` + requests.OpenSQL + `))`
 
+const outlivedSQL = `g.channel = r.channel AND g.ended > r.at AND r.kind = 'question'`
+
 const standingFrom = `
 	LEFT JOIN requests r ON r.id = o.request
-	LEFT JOIN gaps g ON g.channel = r.channel AND g.ended > r.at AND r.kind = 'question'
+	LEFT JOIN gaps g ON ` + outlivedSQL + `
 	CROSS JOIN LATERAL (SELECT count(*) AS remaining, min(valid_until) AS until FROM facts WHERE rev = ANY (o.facts)) f`
 
 // scan reads columns of its own, then standingSQL's.
@@ -147,13 +152,20 @@ func (b *Box) Next(ctx context.Context, to discipline.Destination) (*Row, error)
 }
 
 // Due lists destinations whose first open row wants looking at, the longest overdue first.
-func (b *Box) Due(ctx context.Context, limit int) (due []discipline.Destination, err error) {
+// Rows that wait for a replay, or for one of these platforms to be up, are listed when
+// that is over: many of them, each polling, would crowd out the work that they wait for.
+func (b *Box) Due(ctx context.Context, up []string, limit int) (due []discipline.Destination, err error) {
 	err = b.db.Poll(ctx, func(tx db.Tx) error {
 		rows, _ := tx.Query(ctx, `
 			SELECT channel, thread FROM (
-				SELECT DISTINCT ON (channel, thread) channel, thread, not_before FROM outbox WHERE `+OpenSQL+`
-				ORDER BY channel, thread, coalesce(head, id), part) first
-			WHERE not_before <= now() ORDER BY not_before LIMIT $1`, limit)
+				SELECT DISTINCT ON (channel, thread) channel, thread, not_before, reason, request FROM outbox WHERE `+OpenSQL+`
+				ORDER BY channel, thread, coalesce(head, id), part) o
+			WHERE CASE reason
+				WHEN $2 THEN NOT (SELECT `+unheardSQL+`) AND NOT EXISTS (
+					SELECT FROM requests r JOIN gaps g ON `+outlivedSQL+` WHERE r.id = o.request AND g.replay_from IS NOT NULL)
+				WHEN $3 THEN not_before <= now() OR split_part(channel, '/', 1) = ANY ($4)
+				ELSE not_before <= now() END
+			ORDER BY not_before LIMIT $1`, limit, string(discipline.ReasonCatchingUp), string(discipline.ReasonDisconnected), up)
 		due, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (to discipline.Destination, err error) {
 			err = row.Scan(db.ID(&to.Channel), &to.Thread)
 			return to, err

@@ -66,6 +66,17 @@ func (s Set) Starting() bool {
 	return slices.ContainsFunc(s, func(c *Conn) bool { return c.self.Load() == nil && !c.refused.Load() })
 }
 
+// Up names the platforms that have a connection up.
+func (s Set) Up() []string {
+	up := []string{}
+	for _, c := range s {
+		if c.Up() {
+			up = append(up, c.Platform)
+		}
+	}
+	return up
+}
+
 // Link returns a message's link, where its platform has them.
 func (s Set) Link(in discipline.Destination, message string) string {
 	if c := s.For(in.Channel); c != nil && message != "" {

@@ -68,7 +68,7 @@ func (w *Writer) advance(t *term, row *outbox.Row) error {
 	case ruling != discipline.Proceed:
 		return w.withhold(ctx, a, ruling, why)
 	case !a.conn.Up():
-		return w.withhold(ctx, a, discipline.Wait, discipline.ReasonRetry)
+		return w.withhold(ctx, a, discipline.Wait, discipline.ReasonDisconnected)
 	}
 	if ready, err := w.prepare(ctx, a); !ready || err != nil {
 		return err
@@ -167,16 +167,12 @@ func (w *Writer) failed(ctx context.Context, a *attempt, failure *adapters.Error
 func (w *Writer) withhold(ctx context.Context, a *attempt, ruling discipline.Ruling, why discipline.Reason) error {
 	ending := outbox.Ending{State: outbox.Suppressed, Reason: why, Cause: a.broken, Newer: a.newer, Seen: a.readUntil}
 	switch {
-	case ruling == discipline.Wait && a.State == outbox.Unknown:
-		return w.postpone(a, why, time.Second)
-	case ruling == discipline.Wait && why == discipline.ReasonHeld:
-		return w.postpone(a, why, 15*time.Second) // a release hastens it
-	case ruling == discipline.Wait && why == discipline.ReasonUnverified:
-		return w.postpone(a, why, shortWait)
 	case ruling == discipline.Wait && why == discipline.ReasonCatchingUp:
-		return w.postpone(a, why, time.Second/2)
+		return w.postpone(a, why, 0) // the poll knows when that is over
+	case ruling == discipline.Wait && (a.State == outbox.Unknown || why == discipline.ReasonUnverified):
+		return w.postpone(a, why, shortWait)
 	case ruling == discipline.Wait:
-		return w.postpone(a, why, time.Second)
+		return w.postpone(a, why, 15*time.Second) // a release or a reconnection cuts it short
 	case a.State == outbox.Unknown:
 		return w.giveUp(ctx, a, "it may not be repeated ("+string(why)+")")
 	case why == discipline.ReasonExpired:

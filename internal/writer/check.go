@@ -37,7 +37,7 @@ func (w *Writer) rule(ctx context.Context, a *attempt) (discipline.Ruling, disci
 	}
 	state := discipline.State{
 		Stopped: a.Stopped, Withdrawn: a.Withdrawn || a.gone, Approved: a.Approved, Overtaken: a.overtaken,
-		CatchingUp: a.CatchingUp || a.Unheard && !a.Audience.Trusted(), Held: a.Held,
+		CatchingUp: a.Behindhand(), Held: a.Held,
 		FactsChanged: a.FactsLeft < len(a.Facts) || !a.FactsUntil.IsZero() && a.FactsUntil.Before(rules.Today(a.Counterparty, time.Now())),
 	}
 	state.Blocked, a.broken = blocks(rules, a.Send, shown(a.Content), shown(a.out.Content))

@@ -70,7 +70,7 @@ func (w *Writer) Lead(ctx context.Context, id replica.ID) {
 		}
 	})
 	for {
-		due, _ := w.Box.Due(ctx, maxLanes) // a failure also ends the lease, which is logged
+		due, _ := w.Box.Due(ctx, w.Conns.Up(), maxLanes) // a failure also ends the lease, which is logged
 		for _, to := range due {
 			w.Wake(to)
 		}
@@ -170,9 +170,14 @@ func (w *Writer) close(t *term, to discipline.Destination, wake pause.Signal) bo
 func (w *Writer) drain(t *term, to discipline.Destination, wake pause.Signal) {
 	for t.ctx.Err() == nil {
 		row, err := w.Box.Next(t.ctx, to)
+		if row != nil && row.Reason == discipline.ReasonDisconnected && w.Conns.For(to.Channel).Up() {
+			row.Due = 0
+		}
 		switch {
 		case err != nil:
-		case row == nil || row.Due > shortWait || row.Due > 0 && w.crowded(t):
+		case row == nil || row.Reason == discipline.ReasonCatchingUp && row.Behindhand():
+			return
+		case row.Due > shortWait || row.Due > 0 && w.crowded(t):
 			return
 		case row.Due > 0:
 			pause.Until(t.ctx, row.Due, wake)
