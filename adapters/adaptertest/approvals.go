@@ -221,7 +221,7 @@ func checkDialog(c *check) {
 
 func checkLongReply(c *check) {
 	channel, room := c.supervised()
-	text := c.long(10 << 10)
+	text := c.long(2, 8<<10)
 	c.begin()
 	c.covers(outcome.Send)
 	d := c.file(channel, room, text)

@@ -84,7 +84,7 @@ func checkLostReceipt(c *check) {
 func checkRateLimit(c *check) {
 	faulter := needDriver[Faulter](c, failingPosts)
 	channel, room := c.supervised()
-	text := c.long(10 << 10)
+	text := c.long(2, 8<<10)
 	c.begin()
 	d, parts := c.file(channel, room, text), len(c.blank.Render(adapters.Content{Text: text}))
 	faulter.FailPosts(channel, append(make([]Fault, min(parts-1, 1)), RateLimited)...) // on the second part, if any

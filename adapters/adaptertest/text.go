@@ -77,12 +77,12 @@ func (c *check) quiet(what string, posts []Post, pinged ...string) {
 	}
 }
 
-// long returns a line that the adapter must split in three or more, or else one of
+// long returns a line that the adapter must split in so many parts, or else one of
 // about limit bytes. Its characters grow when they are escaped or counted in UTF-16,
 // and no two of its words are alike.
-func (c *check) long(limit int) (text string) {
+func (c *check) long(parts, limit int) (text string) {
 	var b strings.Builder
-	for n, size := 0, 256; b.Len() < limit && len(c.blank.Render(adapters.Content{Text: text})) < 3; size += size / 2 {
+	for n, size := 0, 256; b.Len() < limit && len(c.blank.Render(adapters.Content{Text: text})) < parts; size += size / 4 {
 		for ; b.Len() < min(size, limit); n++ {
 			fmt.Fprintf(&b, "crate%c%c%c %s ", 'a'+n/676%26, 'a'+n/26%26, 'a'+n%26, [...]string{"<&>", "*_~_*", "🚚📦🚚", "倉庫の扉", "```"}[n%5])
 		}
@@ -100,7 +100,7 @@ func (c *check) card(text string) adapters.Content {
 }
 
 func checkRender(c *check) {
-	text := c.long(48 << 10)
+	text := c.long(3, 48<<10)
 	card := c.card(text)
 	parts := c.blank.Render(card)
 	if !reflect.DeepEqual(card, c.card(text)) || !reflect.DeepEqual(parts, c.blank.Render(card)) {
@@ -150,7 +150,7 @@ func checkText(c *check) {
 }
 
 func checkLength(c *check) {
-	channel, text := c.shared(), c.long(48<<10)
+	channel, text := c.shared(), c.long(3, 48<<10)
 	c.begin()
 	c.shows("a long post", c.post(channel, adapters.Content{Text: text}), text)
 
