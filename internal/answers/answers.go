@@ -91,11 +91,11 @@ func (d *Desk) ask(ctx context.Context, p model.Prompt) (model.Answer, error) {
 func (d *Desk) subject(run *runs.Run) filing.Subject {
 	s := filing.Subject{Request: run.ID, Correlation: run.Correlation(), Path: outcome.Send, Send: discipline.Send{
 		To: run.In, Class: discipline.ClassAnswer, Audience: run.Place.Audience, Counterparty: run.Place.Counterparty,
-		Basis: discipline.ByRequest, Grant: run.Admission.Grant.ID,
+		Basis: discipline.ByRequest, Grant: run.Grant.ID,
 	}}
 	m := run.Body.Message
 	if m == nil {
-		grant := run.Admission.Grant
+		grant := run.Grant
 		s.Send.Basis, s.Path = discipline.ByGrant, outcome.Standalone
 		s.Asker, s.Question = run.Rules.OperatorName(grant.Operator, ""), grant.Purpose
 		return s

@@ -130,12 +130,12 @@ func (e *event) contradicts() bool {
 	return e.Place.Audience.Trusted() && e.Author.Side == discipline.SideOutside && !e.replay
 }
 
-func (in *Intake) record(e *event, kind outcome.Kind) {
+func (in *Intake) recordMuted(e *event) {
 	path := outcome.Intake
 	if e.replay {
 		path = outcome.CatchUp
 	}
-	in.Outcomes.Record(outcome.Outcome{Correlation: outcome.Correlate(e.In.Channel, e.ID), Kind: kind, Reason: e.Reason,
+	in.Outcomes.Record(outcome.Outcome{Correlation: outcome.Correlate(e.In.Channel, e.ID), Kind: outcome.Muted, Reason: e.Reason,
 		Audience: e.Place.Audience, Path: path, Counterparty: e.Place.Counterparty})
 }
 
@@ -163,7 +163,7 @@ func (in *Intake) store(ctx context.Context, e *event) error {
 	}
 	err := in.keep(ctx, e, heard)
 	if err == nil {
-		in.record(e, outcome.Muted)
+		in.recordMuted(e)
 	}
 	return err
 }
@@ -248,7 +248,7 @@ func (in *Intake) stop(ctx context.Context, e *event) error {
 	}
 	in.Runner.Cancel(e.In.Channel, func(c *requests.Claim) bool { return !c.At.After(e.Time) && (!whose.Valid() || c.Author == whose) })
 	e.Reason = discipline.ReasonStopped
-	in.record(e, outcome.Muted)
+	in.recordMuted(e)
 	return nil
 }
 
@@ -262,7 +262,7 @@ func (in *Intake) Replay(ctx context.Context, conn *platforms.Conn, messages []d
 				return err
 			}
 		case e.Reason != discipline.ReasonOwnPost:
-			in.record(&e, outcome.Muted)
+			in.recordMuted(&e)
 		}
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	"github.com/parleydesk/parley/internal/audience"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/observed"
-	"github.com/parleydesk/parley/internal/outcome"
 	"github.com/parleydesk/parley/internal/platforms"
 	"github.com/parleydesk/parley/internal/requests"
 )
@@ -41,7 +40,7 @@ func (s sink) Disconnected() {
 func (s sink) Message(m *discipline.Message, ack func()) {
 	e := s.admit(s.conn, m, false)
 	if e.free() {
-		s.record(&e, outcome.Muted)
+		s.recordMuted(&e)
 		acknowledge(ack)
 		return
 	}

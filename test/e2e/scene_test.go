@@ -169,9 +169,9 @@ func (s *scene) muted(m said, why discipline.Reason) {
 }
 
 // answered waits for the receipt of an answer, which a card or a notice is not.
-func (s *scene) answered(m said) outcome.Outcome {
+func (s *scene) answered(m said) {
 	s.Helper()
-	return s.awaitOutcome(m, "answered", func(o outcome.Outcome) bool { return o.Kind == outcome.Delivered && o.Class == discipline.ClassAnswer })
+	s.awaitOutcome(m, "answered", func(o outcome.Outcome) bool { return o.Kind == outcome.Delivered && o.Class == discipline.ClassAnswer })
 }
 
 // tally waits until the scene has had n outcomes of a kind, for what has no message of its own.
