@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"github.com/parleydesk/parley/adapters"
 	"github.com/parleydesk/parley/discipline"
 	"github.com/parleydesk/parley/internal/db"
@@ -23,6 +25,8 @@ const (
 	drainRuns  = 12 * time.Second
 	drainSends = 4 * time.Second
 )
+
+const maxHTTPConns = 1024
 
 // A stage is goroutines that stop together.
 type stage struct {
@@ -74,7 +78,7 @@ func (d *Desk) Run(ctx context.Context) error {
 
 	server := &http.Server{Handler: d.Mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 32 << 10}
 	listening, leading, working := newStage(ctx), newStage(ctx), newStage(ctx)
-	listening.start(func(context.Context) { _ = server.Serve(d.listener) })
+	listening.start(func(context.Context) { _ = server.Serve(netutil.LimitListener(d.listener, maxHTTPConns)) })
 	listening.start(d.tracker.Run)
 	listening.every(time.Second, d.Flush)
 	listening.every(200*time.Millisecond, func(ctx context.Context) { within(ctx, 5*time.Second, d.flushOutcomes) })

@@ -221,7 +221,7 @@ func (in *Intake) request(ctx context.Context, e *event, heard time.Time) error 
 	r := requests.Request{Kind: requests.Question, In: e.In, Message: e.ID, Author: e.Author.ID, Counterparty: counterparty,
 		At: e.Time, Heard: heard, Grant: e.Grant.ID, Body: requests.Body{Message: e.Message, Consent: e.Reason}}
 	if e.Disposition == discipline.Order {
-		r.Kind = requests.Order
+		r.Kind, r.Holding = requests.Order, e.Command.Name == "hold"
 	} else if e.rules.Counterparties[counterparty].DailyBudget > 0 {
 		r.Budget = counterparty + e.rules.Today(counterparty, e.Time).Format(" 2006-01-02")
 	}

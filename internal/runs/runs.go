@@ -62,9 +62,6 @@ type Runner struct {
 // It reports false for one that was already stored.
 func (r *Runner) Accept(ctx context.Context, request requests.Request, parked bool) (bool, error) {
 	rules, id, state := r.Policy.Current(), r.Replica.ID(), requests.Parked
-	if m := request.Body.Message; request.Kind == requests.Order {
-		request.Holding = rules.Admit(m, discipline.Evidence{Now: time.Now(), Verified: true, ThreadRead: true, ThreadAllows: true}).Command.Name == "hold"
-	}
 	var s *slot
 	if !parked {
 		state = requests.Waiting
