@@ -22,7 +22,7 @@ import (
 const pickup = "Pickup is at gate 7."
 
 // An office is a small desk with two suppliers. It is on Slack, which gives each
-// event to only one replica.
+// event to only one replica. A method that takes no room is about the first.
 type office struct {
 	*desktest.Site
 	t     testing.TB
@@ -96,9 +96,9 @@ func (o *office) ask(room int, text string) string {
 }
 
 // askSlowly returns once the model has the question.
-func (o *office) askSlowly(room int) string {
+func (o *office) askSlowly() string {
 	o.t.Helper()
-	calls, asked := len(o.Model.Calls()), o.ask(room, "tell me slowly: where is pickup?")
+	calls, asked := len(o.Model.Calls()), o.ask(0, "tell me slowly: where is pickup?")
 	o.await("the model is called", func() bool { return len(o.Model.Calls()) > calls })
 	return asked
 }
@@ -124,16 +124,16 @@ func (o *office) awaitAnswers(room int, asked ...string) {
 	}
 }
 
-func (o *office) awaitReason(room int, message string, why discipline.Reason) {
+func (o *office) awaitReason(message string, why discipline.Reason) {
 	o.t.Helper()
 	o.await("an outcome says "+string(why), func() bool {
-		return slices.ContainsFunc(o.Trail(o.rooms[room], message), func(o outcome.Outcome) bool { return o.Reason == why })
+		return slices.ContainsFunc(o.Trail(o.rooms[0], message), func(o outcome.Outcome) bool { return o.Reason == why })
 	})
 }
 
-func (o *office) wantSilence(room int) {
+func (o *office) wantSilence() {
 	o.t.Helper()
-	if attempts := o.slack.Attempts(o.rooms[room]); attempts != 0 {
-		o.t.Fatalf("%d attempts to post: %+v", attempts, o.slack.Posts(o.rooms[room]))
+	if attempts := o.slack.Attempts(o.rooms[0]); attempts != 0 {
+		o.t.Fatalf("%d attempts to post: %+v", attempts, o.slack.Posts(o.rooms[0]))
 	}
 }

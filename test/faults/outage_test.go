@@ -17,7 +17,7 @@ func TestNothingHappensWithoutPostgresAndAllIsCaughtUp(t *testing.T) {
 	postgres := pgtest.Own(t)
 	o := newOffice(t, postgres.URL())
 	p := newNode(t, o.Site).start()
-	running := o.askSlowly(0)
+	running := o.askSlowly()
 	o.await("it is acknowledged", func() bool { return o.slack.Unacknowledged() == 0 })
 
 	postgres.Stop()
@@ -33,7 +33,7 @@ func TestNothingHappensWithoutPostgresAndAllIsCaughtUp(t *testing.T) {
 	if events, calls := o.slack.Unacknowledged(), len(o.Model.Calls()); events != 2 || calls != 1 {
 		t.Errorf("%d events are unacknowledged, want 2; %d model calls, want 1", events, calls)
 	}
-	o.wantSilence(0)
+	o.wantSilence()
 
 	postgres.Start()
 	o.DB.Reset()
@@ -46,7 +46,7 @@ func TestAStopTypedDuringDowntimeComesFirst(t *testing.T) {
 	o := newOffice(t, "")
 	n := newNode(t, o.Site)
 	n.start()
-	running := o.askSlowly(0)
+	running := o.askSlowly()
 	n.current().Kill()
 	o.answer()
 	missed := o.ask(0, "where is pickup?")
@@ -54,8 +54,8 @@ func TestAStopTypedDuringDowntimeComesFirst(t *testing.T) {
 	later := o.ask(0, "where is pickup after all?")
 
 	n.start()
-	o.awaitReason(0, running, discipline.ReasonStopped)
-	o.awaitReason(0, missed, discipline.ReasonStopped)
+	o.awaitReason(running, discipline.ReasonStopped)
+	o.awaitReason(missed, discipline.ReasonStopped)
 	o.awaitAnswers(0, later)
 }
 
@@ -76,7 +76,7 @@ func TestAFloodIsBoundedAndStarvesNobody(t *testing.T) {
 	if post := o.slack.Posts(o.rooms[1])[0]; post.Under != asked || post.Text != pickup {
 		t.Errorf("the other supplier got %+v", post)
 	}
-	o.wantSilence(0)
+	o.wantSilence()
 	if calls, refused := len(o.Model.Calls()), o.Count(`SELECT count(*) FROM requests WHERE state = 'muted'`); calls > mayRun+1 || refused != flood-mayWait {
 		t.Errorf("%d model calls, want at most %d; %d requests refused, want %d", calls, mayRun+1, refused, flood-mayWait)
 	}
@@ -90,7 +90,7 @@ func TestAnOverlongRequestIsRefusedUnstored(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "")
 	newNode(t, o.Site).start()
-	o.awaitReason(0, o.ask(0, strings.Repeat("a", discipline.MaxRequestBytes+1)), discipline.ReasonTooLong)
+	o.awaitReason(o.ask(0, strings.Repeat("a", discipline.MaxRequestBytes+1)), discipline.ReasonTooLong)
 	if stored, calls := o.Count(`SELECT count(*) FROM requests`), len(o.Model.Calls()); stored != 0 || calls != 0 {
 		t.Errorf("%d requests stored, and %d model calls", stored, calls)
 	}
@@ -102,7 +102,7 @@ func TestAHoldTypedDuringDowntimeComesFirst(t *testing.T) {
 	o := newOffice(t, "")
 	n := newNode(t, o.Site)
 	n.start()
-	running := o.askSlowly(0)
+	running := o.askSlowly()
 	n.current().Kill()
 	o.answer()
 	for range 300 { // its channel takes longer to replay than the supplier's
@@ -114,7 +114,7 @@ func TestAHoldTypedDuringDowntimeComesFirst(t *testing.T) {
 	o.await("the answer is held or posted", func() bool {
 		return o.slack.Attempts(o.rooms[0]) > 0 || o.Count(`SELECT count(*) FROM outbox WHERE reason = 'held'`) > 0
 	})
-	o.wantSilence(0)
+	o.wantSilence()
 	o.command("release everything")
 	o.awaitAnswers(0, running)
 }

@@ -46,7 +46,7 @@ func TestAPausedReplicasRunIsTakenOver(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "")
 	paused := newNode(t, o.Site).start()
-	asked := o.askSlowly(0)
+	asked := o.askSlowly()
 	standby := newNode(t, o.Site).start()
 	paused.Pause()
 	o.answer()
@@ -96,15 +96,15 @@ func TestAReloadOnOneReplicaBindsAll(t *testing.T) {
 		standby.current().Signal(syscall.SIGHUP)
 		o.await("the log says "+logged, func() bool { return strings.Contains(standby.current().Log(), logged) })
 	}
-	running := o.askSlowly(0)
+	running := o.askSlowly()
 	reload(o.policy("frozen"), "was reloaded")
 	o.answer()
-	o.awaitReason(0, running, discipline.ReasonFrozen)
+	o.awaitReason(running, discipline.ReasonFrozen)
 
 	reload(o.policy("auto")+"\nno_such_key: true", "was not reloaded")
-	o.awaitReason(0, o.ask(0, "where is pickup?"), discipline.ReasonFrozen)
+	o.awaitReason(o.ask(0, "where is pickup?"), discipline.ReasonFrozen)
 	o.awaitAnswers(1, o.ask(1, "where is pickup?"))
-	o.wantSilence(0)
+	o.wantSilence()
 }
 
 func TestAHoldBindsAReplicaThatNeverHeardOfIt(t *testing.T) {
@@ -118,8 +118,8 @@ func TestAHoldBindsAReplicaThatNeverHeardOfIt(t *testing.T) {
 	first.Kill()
 
 	asked := o.ask(0, "where is pickup?")
-	o.awaitReason(0, asked, discipline.ReasonHeld)
-	o.wantSilence(0)
+	o.awaitReason(asked, discipline.ReasonHeld)
+	o.wantSilence()
 	o.command("release borealis")
 	o.awaitAnswers(0, asked)
 }
@@ -155,7 +155,7 @@ func TestSIGTERMDrains(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "")
 	p := newNode(t, o.Site).start()
-	asked := o.askSlowly(0)
+	asked := o.askSlowly()
 	p.Signal(syscall.SIGTERM)
 	o.await("it says that it is stopping", func() bool { _, body := p.Get("/readyz"); return strings.Contains(body, "stopping") })
 	o.answer()
@@ -169,7 +169,7 @@ func TestSIGTERMHandsOverARunThatDoesNotEnd(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, "")
 	p := newNode(t, o.Site).start()
-	asked := o.askSlowly(0)
+	asked := o.askSlowly()
 	newNode(t, o.Site).start()
 	p.Signal(syscall.SIGTERM)
 	if code := p.ExitCode(); code != 0 {
