@@ -52,7 +52,7 @@ func (adapter) Serves(workspace string) bool { return workspace == localchat.Wor
 func (adapter) Render(c adapters.Content) []adapters.Content { return []adapters.Content{c} }
 
 func (a adapter) Post(ctx context.Context, p adapters.Permit) (id string, err error) {
-	err = adapters.Redeem(ctx, p, adapters.OpPost, func(_ context.Context, out adapters.Outgoing) error {
+	err = redeem(ctx, p, adapters.OpPost, func(out adapters.Outgoing) error {
 		id, err = a.post(out)
 		return err
 	})
@@ -60,7 +60,7 @@ func (a adapter) Post(ctx context.Context, p adapters.Permit) (id string, err er
 }
 
 func (a adapter) Respond(ctx context.Context, p adapters.Permit) error {
-	return adapters.Redeem(ctx, p, adapters.OpRespond, func(_ context.Context, out adapters.Outgoing) error {
+	return redeem(ctx, p, adapters.OpRespond, func(out adapters.Outgoing) error {
 		_, err := a.post(out)
 		return err
 	})
@@ -73,17 +73,27 @@ func (a adapter) post(out adapters.Outgoing) (string, error) {
 }
 
 func (a adapter) Edit(ctx context.Context, p adapters.Permit) error {
-	return adapters.Redeem(ctx, p, adapters.OpEdit, func(_ context.Context, out adapters.Outgoing) error {
+	return redeem(ctx, p, adapters.OpEdit, func(out adapters.Outgoing) error {
 		return refusal(a.chat.Edit(out.To.Channel.Local, out.Target, localchat.Agent, out.Content))
 	})
 }
 
 func (a adapter) OpenDialog(ctx context.Context, p adapters.Permit) error {
-	return adapters.Redeem(ctx, p, adapters.OpDialog, func(_ context.Context, out adapters.Outgoing) error {
+	return redeem(ctx, p, adapters.OpDialog, func(out adapters.Outgoing) error {
 		if !a.chat.OpenDialog(out.Handle, out.Dialog) {
 			return &adapters.Error{Kind: adapters.Refused, Code: "action_ended"}
 		}
 		return nil
+	})
+}
+
+// redeem stands in for a transport, which would write nothing once its context has ended.
+func redeem(ctx context.Context, p adapters.Permit, op adapters.Op, send func(adapters.Outgoing) error) error {
+	return adapters.Redeem(ctx, p, op, func(ctx context.Context, out adapters.Outgoing) error {
+		if ctx.Err() != nil {
+			return &adapters.Error{Kind: adapters.Retry, Code: "not_sent"}
+		}
+		return send(out)
 	})
 }
 

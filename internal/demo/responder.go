@@ -45,7 +45,7 @@ func respond(w http.ResponseWriter, r *http.Request) {
 }
 
 // propose quotes the fact that has the most of the request's keywords, if it has
-// at least half of them, and otherwise hands off.
+// more than half of them, and otherwise hands off.
 func propose(request string, facts []model.Fact) proposal {
 	asked, best := keywords(request), 0
 	p := proposal{Action: model.Handoff, Facts: []string{}, Topics: []string{}}
@@ -56,7 +56,7 @@ func propose(request string, facts []model.Fact) proposal {
 				shared++
 			}
 		}
-		if shared > best && 2*shared >= len(asked) {
+		if shared > best && 2*shared > len(asked) {
 			best, p.Action, p.Text, p.Facts = shared, model.Reply, f.Text, []string{f.ID}
 		}
 	}

@@ -19,8 +19,9 @@ func TestTheResponderQuotesTheBestFactOrHandsOff(t *testing.T) {
 		"what's the hinge price?":                  "price",
 		"納品先はどこですか？":                               "address",
 		"PO-31 slipped by two weeks after a flood": "",
-		"Can you?": "",
-		"":         "",
+		"PO-31 is late":                            "",
+		"Can you?":                                 "",
+		"":                                         "",
 	} {
 		p := propose(request, facts)
 		if strings.Join(p.Facts, " ") != want || (p.Action == model.Handoff) != (want == "") || (p.Text == "") != (want == "") {
