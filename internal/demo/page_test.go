@@ -167,8 +167,8 @@ func playWhy(b browser) {
 	b.see(answered(posted("buying", "@desk why"), "command"))
 	b.press(posted("kagerou", "latest drawing"), "Why?")
 	b.see(answered(posted("buying", "#kagerou/"), "host_path"))
-	b.press(dueQuestion+"/following-sibling::article", "Why?")
-	b.see(answered(posted("buying", "#tidewell/"), "own_post"))
+	b.press(posted("tidewell", "still visiting"), "Why?")
+	b.see(answered(posted("buying", "#tidewell/"), "addressed_to_another"))
 }
 
 func playThreads(b browser) {

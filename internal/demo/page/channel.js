@@ -27,10 +27,14 @@ export class Channel {
       event.preventDefault();
       page.attempt(() => this.#send());
     };
+    let shifted = false;
     this.input.onkeydown = (event) => {
-      if (event.isComposing) return; // these keys belong to the input method
-      if (event.key === "Escape") this.replyTo(null);
-      if (event.key === "Enter" && !event.shiftKey) {
+      shifted = event.shiftKey;
+      if (event.key === "Escape" && !event.isComposing) this.replyTo(null);
+    };
+    // A line break sends, rather than Enter, which also confirms a word in Japanese.
+    this.input.onbeforeinput = (event) => {
+      if (event.inputType === "insertLineBreak" && !shifted) {
         event.preventDefault();
         form.requestSubmit();
       }
