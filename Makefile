@@ -17,7 +17,8 @@ build:
 
 demo:
 	@scripts/need postgres
-	go run ./cmd/parley demo
+	go build -o parley ./cmd/parley
+	exec ./parley demo
 
 test:
 	@scripts/need postgres chromium ngircd cc git

@@ -6,10 +6,13 @@ import (
 	"io"
 	"os"
 	"os/user"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/parleydesk/parley/discipline/content"
+	"github.com/parleydesk/parley/internal/config"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/record"
 	"github.com/parleydesk/parley/internal/record/files"
@@ -40,7 +43,7 @@ func (a *app) recordsImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, note := range file.Notes {
+			for _, note := range append(file.Notes, disclosures(cfg.Rules, file.Facts)...) {
 				fmt.Fprintln(cmd.ErrOrStderr(), note)
 			}
 			file.Who, file.DryRun, file.AllowEmpty = localAccount(), dryRun, allowEmpty
@@ -62,6 +65,29 @@ func (a *app) recordsImportCommand() *cobra.Command {
 	flags.StringVar(&options.Encoding, "encoding", "", "the `name` of a CSV file's encoding, such as shift_jis (default: UTF-8)")
 	flags.BoolVar(&allowEmpty, "allow-empty", false, "let a file with no rows remove all of its source's facts")
 	return cmd
+}
+
+// disclosures warns of shareable facts that name another counterparty. What is in a
+// recipient's own record is no leak, so such a fact lifts that name's protection.
+func disclosures(rules *config.Rules, facts []record.Fact) (warnings []string) {
+	const most = 10
+	checker := content.NewBuilder(&rules.Policy, nil).Build()
+	for _, f := range facts {
+		if !f.Share {
+			continue
+		}
+		findings := checker.Blocks(content.Reply{Text: f.Text, Counterparty: f.Counterparty}).Findings
+		at := slices.IndexFunc(findings, func(found content.Finding) bool { return found.Leak })
+		if at < 0 {
+			continue
+		}
+		if len(warnings) == most {
+			return append(warnings, "Warning: more facts are like these.")
+		}
+		warnings = append(warnings, fmt.Sprintf("Warning: the shareable fact %q holds another counterparty's name or term, %q, which its readers can now be told. If they must not be, set share to no.",
+			f.ID, f.Text[findings[at].Start:findings[at].End]))
+	}
+	return warnings
 }
 
 // localAccount is who the audit trail names for an import, which is often a scheduled job's.

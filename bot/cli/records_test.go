@@ -87,3 +87,13 @@ func TestRecordsSurviveBackupAndRestore(t *testing.T) {
 	restored.run(0, "", "database", "pg_restore", "--dbname=postgres", "--no-owner", "--no-privileges", "--single-transaction", dump)
 	restored.run(0, "九番ベイ", "records", "list", "--search", "ベイ")
 }
+
+func TestImportWarnsOfAFactThatDisclosesAnotherCounterparty(t *testing.T) {
+	t.Parallel()
+	d := newRecordsDesk(t, "database_url: '"+pgtest.URL(t)+"'")
+	file := d.save("notes.csv", "id,counterparty,kind,text,share,verified,valid_until\n"+
+		"own,minato,fact,Minato Seiko uses bay 2.,yes,yes,\nours,kestrel,fact,Minato Seiko is cheaper.,no,yes,\n"+
+		"bay,*,logistics,Bay 9 is kept for Minato Seiko.,yes,yes,\n")
+	d.run(0, `3 added, 0 changed, 0 removed, 0 unchanged.
+Warning: the shareable fact "bay" holds another counterparty's name or term, "Minato Seiko"`, "records", "import", file)
+}
