@@ -37,6 +37,7 @@ var (
 func dice(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(stream))) }
 
 func TestFaults(t *testing.T) {
+	t.Parallel()
 	if min(*requests, *kills, *replicas, *rate) < 1 {
 		t.Fatal("-requests, -kills, -replicas and -rate must be at least 1")
 	}
