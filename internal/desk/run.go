@@ -96,11 +96,7 @@ func (d *Desk) Run(ctx context.Context) error {
 	leading.start(func(ctx context.Context) {
 		d.replica.Run(ctx, d.writer.Lead, d.runner.Lead, d.replayer.Lead, d.tracker.Lead)
 	})
-	working.start(func(ctx context.Context) {
-		if err := d.runner.Run(ctx); err != nil && ctx.Err() == nil {
-			abort(err)
-		}
-	})
+	working.start(d.runner.Run)
 	d.log.Info("the desk is running", "listen", d.Addr())
 	<-ctx.Done()
 

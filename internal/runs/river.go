@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -92,9 +91,12 @@ func (r *Runner) Init(chores ...Chore) (err error) {
 }
 
 // Run gives waiting requests their jobs, and works jobs, until ctx ends.
-func (r *Runner) Run(ctx context.Context) error {
-	if err := r.river.Start(ctx); err != nil {
-		return fmt.Errorf("start the job queue: %w", err)
+func (r *Runner) Run(ctx context.Context) {
+	for err := r.river.Start(ctx); err != nil; err = r.river.Start(ctx) {
+		if !pause.For(ctx, time.Second) {
+			return
+		}
+		r.Log.Warn("the job queue has not started yet", "cause", err)
 	}
 	for pause.Until(ctx, time.Second, r.jobless) {
 		if more, err := r.dispatch(ctx); more && err == nil {
@@ -102,7 +104,6 @@ func (r *Runner) Run(ctx context.Context) error {
 		}
 	}
 	<-r.river.Stopped()
-	return nil
 }
 
 // Dispatch says that there may be waiting requests with no job.
