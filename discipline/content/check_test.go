@@ -175,3 +175,16 @@ func TestEveryReasonIsExplainedAndItsOwn(t *testing.T) {
 		seen[reason] = true
 	}
 }
+
+func TestAReplyTooCostlyToCompareIsADraft(t *testing.T) {
+	t.Parallel()
+	checker, _ := testDesk(t)
+	const sentence = "The dock is open on Friday. "
+	for repeats, want := range map[int]content.Verdict{50: content.Send, 2000: content.Draft} {
+		text := strings.Repeat(sentence, repeats)
+		fact := content.Fact{Counterparty: "*", Kind: "logistics", Share: true, Verified: true, Text: text}
+		if got := checker.Check(content.Reply{Text: text, Counterparty: "kestrel", Cited: []content.Fact{fact}}); got.Verdict != want {
+			t.Errorf("%d sentences: want %s, got %s", repeats, want, got.Verdict)
+		}
+	}
+}

@@ -101,7 +101,7 @@ func wanted(label string) content.Verdict {
 func TestLabelledReplies(t *testing.T) {
 	t.Parallel()
 	checker, record := testDesk(t)
-	for _, e := range examples(t, record, "en.txt", "ja.txt") {
+	for _, e := range examples(t, record, "en.txt", "ja.txt", "distinctions.txt") {
 		got := checker.Check(e.reply)
 		if got.Verdict != wanted(e.label) || e.label != string(got.Verdict) && !hasReason(got, e.label) {
 			t.Errorf("%s: %q: want %s, got %v", e.where, e.reply.Text, e.label, got)
@@ -127,7 +127,7 @@ func TestEveryRuleHasAnExampleInEachLanguage(t *testing.T) {
 func TestBlindReplies(t *testing.T) {
 	t.Parallel()
 	checker, record := testDesk(t)
-	for name, floor := range map[string]int{"en-blind.txt": 50, "ja-blind.txt": 31} {
+	for name, floor := range map[string]int{"en-blind.txt": 50, "ja-blind.txt": 31, "en-desk.txt": 74, "ja-desk.txt": 40} {
 		total, sent := map[string]int{}, map[string]int{}
 		for _, e := range examples(t, record, name) {
 			total[e.label]++

@@ -107,7 +107,9 @@ func newClaim(tokens []token.Token) claim {
 		switch last := len(c.items) - 1; {
 		case t.Role != lex.NoRole && t.Is(lex.After):
 			if last = c.valueBefore(i); last >= 0 {
-				c.items[last].role = t.Role
+				if was := c.items[last].role; t.Role != lex.By || was != lex.Before && was != lex.Following { // 2日前までに is still before
+					c.items[last].role = t.Role
+				}
 			} else if strict(t.Role) {
 				c.items = append(c.items, item{Token: t, at: i})
 			}
@@ -131,9 +133,33 @@ func newClaim(tokens []token.Token) claim {
 	} else if strict(role) && role != lex.About { // "on 6 October or just before"
 		c.items = append(c.items, item{Token: &tokens[roleAt], at: roleAt})
 	}
+	c.shareRoles()
 	c.bindNumbers()
 	c.findLeads()
 	return c
+}
+
+// shareRoles extends a bound to the values that it also governs: both halves of "by 5 pm on 30 April",
+// the date of a deadline, and both measures in "must not exceed 2 m or 800 kg".
+func (c *claim) shareRoles() {
+	deadline, limit := c.has("deadline"), slices.ContainsFunc(c.tokens, func(t token.Token) bool { return t.Role == lex.AtMost && t.Is(lex.Verb) })
+	var last *item
+	for i := range c.items {
+		it := &c.items[i]
+		moment := isDay(it) || it.Kind == token.Time
+		switch {
+		case !it.IsValue():
+			continue
+		case last != nil && moment && it.role == lex.By && last.role == lex.NoRole && isDay(last) && it.at-last.at <= 2 && !isDay(it) && !c.tokens[it.at-1].Is(lex.Function):
+			last.role = lex.By // 4月30日17時までに
+		case it.role != lex.NoRole:
+		case moment && (deadline || last != nil && last.role == lex.By && it.at-last.at <= 2 && isDay(it) != isDay(last)):
+			it.role = lex.By
+		case limit && last != nil && last.role == lex.AtMost && it.Kind == token.Number && c.tokens[it.at-1].Is(lex.And):
+			it.role = lex.AtMost
+		}
+		last = it
+	}
 }
 
 func strict(r lex.Role) bool { return r >= lex.Before }
@@ -237,8 +263,8 @@ func (c *claim) findLeads() {
 	lead, event := "", false
 	for ; i >= 0 && i < len(c.items); i += step {
 		switch it := &c.items[i]; {
-		case it.measure && step > 0 && i+2 < len(c.items) && c.items[i+2].at == it.at+2 && c.items[i+2].Is(lex.Plain):
-			it.lead = c.items[i+2].Key // 600 mm wide
+		case it.measure && step > 0 && i+2 < len(c.items) && c.items[i+2].Is(lex.Plain) && (c.items[i+2].at == it.at+2 || c.items[i+2].at == it.at+3 && c.tokens[it.at+2].Key == "in"):
+			it.lead = c.items[i+2].Key // 600 mm wide, or in width
 			i += 2
 		case it.IsValue():
 			it.lead, event = lead, false

@@ -13,9 +13,13 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 	if fact.denied != c.denied {
 		return g.missAll(Contradicted, c.tokens, depth)
 	}
-	if fact.done != c.done && !c.asking || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
-		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) {
+	timeless := c.asking || c.has("tracking") && !c.any(isPredicate) // a parcel keeps its number
+	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
+		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) {
 		return g.missAll(Altered, c.tokens, depth)
+	}
+	if possesses(c) && !hasClass(fact.tokens, lex.We|lex.You|lex.State) && !fact.done && hasClass(fact.tokens, lex.Order|lex.Event) {
+		return g.missAll(Altered, c.tokens, depth) // what is on order is not in hand
 	}
 	if fact.can && !fact.denied && !c.can && !c.asking && fact.any(isEvent) && !c.has("available") {
 		return g.missAll(Unqualified, c.tokens, depth) // it may start then, which is not that it does
@@ -29,6 +33,8 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		switch it := &fact.items[i]; {
 		case it.Kind == token.Word && (it.Is(lex.Hedge) || it.role == lex.Per):
 			kept = c.has(it.Key)
+		case narrows(fact, c, it):
+			kept = g.asked(it) && !fact.denied
 		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
 			kept = c.has(it.Key) || c.has("open") || c.can || c.asking || fact.denied || g.listsAll(fact, c)
 		case state && (isDay(it) || it.label && it.subject), it.IsValue() && (fact.denied || it.subject && strict(it.role)):
@@ -85,8 +91,12 @@ func dispensable(fact, c *claim, word *item) bool {
 	}
 	ownSubject := hasClass(c.tokens, lex.Verb) && c.any(func(it *item) bool { return it.subject && !it.inherited && (it.Is(lex.Thing) || it.identifies()) })
 	switch {
+	case word.Key == "deliver" && c.has("driver") && c.any(func(it *item) bool { return it.label && it.role == lex.To }):
+		return true
 	case word.Key == "require" && !c.asking: // what must be is not what is, or what may be
 		return hasClass(c.tokens, lex.Request) || !hasClass(c.tokens, lex.Verb) || slices.ContainsFunc(c.tokens, func(t token.Token) bool { return t.Key == "should" })
+	case word.subject && word.Is(lex.Order) && word.Is(lex.Info) && (!c.asking || hasClass(c.tokens, lex.Request)): // where invoices go is not where quotes go
+		return !c.any(func(it *item) bool { return it.Kind == token.Word && it.Is(lex.Order) && !it.anchor })
 	case c.asking, word.Is(lex.State | lex.Order), word.Is(lex.Convey) && word.Past:
 		return true
 	case word.Capital && word.at > 0, verbLast(word.Token), hasClass(fact.tokens, lex.And) && !word.subject:

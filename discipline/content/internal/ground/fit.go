@@ -30,6 +30,9 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 	if len(used) == 0 {
 		return g.missAll(Unsupported, c.tokens, 0)
 	}
+	if possesses(c) && slices.ContainsFunc(r, func(f field) bool { return hasClass(f.label, lex.Order) }) {
+		return g.missAll(Altered, c.tokens, depth)
+	}
 	noun := ""
 	for i := range c.items {
 		it := &c.items[i]
@@ -166,7 +169,8 @@ func (r row) misled(f *field, c *claim, said *item) bool {
 // describes. It cannot where the row names its item, or where the desk knows
 // the word as something in particular, or where the word says something of the thing.
 func (r row) mayBeCalled(c *claim, it *item, used []*field) bool {
-	owner := it.Is(lex.Thing) && !it.Is(lex.Tag) && used[0].name != "" && token.At(c.tokens, it.at+1).Is(lex.Generic) // the office address
+	owner := it.Is(lex.Thing) && !it.Is(lex.Tag) && used[0].name != "" && token.At(c.tokens, it.at+1).Is(lex.Generic) || // the office address
+		it.Is(lex.Thing) && !it.Is(lex.Tag) && it.subject && len(used) == 1 && len(used[0].label) == 1 && used[0].labelled("address")
 	common := (it.Unknown() || owner) && !it.Past && (!it.Capital || it.at == 0) && !verbLast(it.Token)
 	if !common || slices.ContainsFunc(r, func(f field) bool { return f.labelled("item") }) {
 		return false

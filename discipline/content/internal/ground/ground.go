@@ -49,12 +49,19 @@ type Context struct {
 // enough misses settle the verdict and fill a card.
 const enough = 8
 
+// patience is how many pairs of tokens may be compared before the rest of a reply is left for a person.
+// A long reply that cites dozens of facts takes a small part of it.
+const patience = 1 << 23
+
 type grounder struct {
 	facts   []claim
 	rows    []row
 	today   time.Time
 	asker   func() []token.Token
 	request func() []token.Token
+	heard   func() map[string]mention // the request's words and values
+	known   int                       // tokens in the facts
+	effort  int                       // comparisons made so far
 
 	misses []Miss
 	last   *claim // the latest statement, to which "it" refers
@@ -81,6 +88,7 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 			return append(name[:min(len(name), 3)], read(strings.Join(ctx.Names, " "))...)
 		}),
 	}
+	g.heard = sync.OnceValue(func() map[string]mention { return mentions(g.request()) })
 	if y, m, d := ctx.Today.Date(); !ctx.Today.IsZero() {
 		g.today = time.Date(y, m, d, 0, 0, 0, 0, time.UTC)
 	}
@@ -104,6 +112,7 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 }
 
 func (g *grounder) learn(fact int, tokens []token.Token) {
+	g.known += len(tokens)
 	if r := newRow(tokens); r != nil {
 		g.rows = append(g.rows, r)
 		return
@@ -136,7 +145,7 @@ func (g *grounder) sentence(tokens []token.Token, marked bool) {
 	if len(g.misses) >= enough {
 		return
 	}
-	if len(tokens) > longest {
+	if g.effort += len(tokens) * g.known; len(tokens) > longest || g.effort > patience {
 		g.misses = append(g.misses, *g.missAll(Unsupported, tokens, 0))
 		return
 	}
@@ -173,6 +182,8 @@ func (g *grounder) sentence(tokens []token.Token, marked bool) {
 		case g.limit(piece):
 			flush()
 			g.spoke = true
+		case stated && topical(run) && asks(piece, marked, false):
+			run, asking = join(run, piece), true
 		case len(run) > 0 && asking && continues(run, piece), stated && !asks(piece, marked, true):
 			run = join(run, piece)
 		default:

@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -41,6 +42,8 @@ func (n *tally) add(text *fold.Text, t *token.Token) {
 		}
 	case t.Word != nil && t.Word.Language.Code != "":
 		n.known++
+	case !t.Capital && t.Script == fold.Spaced && strings.ContainsFunc(text.Written(int(t.Start), int(t.End)), func(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.Latin, r) }):
+		n.marked++ // English has no accents
 	case !t.Capital && t.Script == fold.Spaced:
 		n.unknown++
 	}

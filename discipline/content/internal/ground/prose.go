@@ -15,8 +15,12 @@ func idle(c *claim, it *item) bool {
 	switch {
 	case it.inherited && it.Is(lex.Hedge), it.Key == "estimate": // a hedge only claims less
 		return true
-	case it.Key == "use" && token.At(c.tokens, it.at+1).Is(lex.Tag):
+	case it.Key == "use" && (token.At(c.tokens, it.at+1).Is(lex.Tag) || token.At(c.tokens, it.at+1).Kind == token.Code):
 		return true
+	case it.Key == "deadline": // its date has the role "by", which the fact must share
+		return it.role == lex.NoRole && c.any(func(v *item) bool { return v.IsValue() && v.role == lex.By })
+	case it.Key == "cover" && !it.Past: // an order covers what it is for
+		return token.At(c.tokens, it.at+1).Kind == token.Number && (c.items[0].Is(lex.Order) || c.items[0].numbersOrder()) && c.party == 0
 	case c.asking && it.Is(conversational|lex.Convey|lex.Info) && !it.Is(lex.Loaded|lex.Event|lex.Thing), c.asking && it.Key == "if":
 		return true
 	case it.Is(lex.Order) && it.Is(lex.Thing) && it.Kind == token.Word: // "your order" is what a delivery is of
@@ -55,9 +59,10 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 	depth, evidence := 0, false
 	for i := range c.items {
 		if it := &c.items[i]; it.IsValue() {
-			if g.holds(fact, c, it) != nil || counts(fact, c, it) {
+			if known := g.holds(fact, c, it); known != nil || counts(fact, c, it) {
 				// An order number says which order is meant, and nothing about it.
-				evidence = evidence || !it.numbersOrder() || c.asking && !c.any(isEvent) || !fact.any(isDay)
+				evidence = evidence || !it.numbersOrder() || c.asking && !c.any(isEvent) || !fact.any(isDay) ||
+					known.label && known.of != "order" && !it.subject && c.has(known.of) && !c.any(isPredicate) // the tracking number is …
 			} else if !g.repeated(fact, it) {
 				return g.miss(Misplaced, it.Token, depth)
 			}
@@ -71,7 +76,7 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 		if it := &c.items[i]; it.Kind == token.Word {
 			if says(fact, it) {
 				evidence = true
-			} else if !idle(c, it) {
+			} else if !idle(c, it) && !g.retells(fact, c, it) {
 				return g.miss(Unsupported, it.Token, depth)
 			}
 			depth++

@@ -34,7 +34,7 @@ func asks(piece []token.Token, marked, stated bool) bool {
 			}
 			verb := slices.IndexFunc(piece[i:], func(t token.Token) bool { return t.Is(lex.Verb | lex.Offer | lex.Request) })
 			inverted := verb > 0 && !hasClass(piece[i:i+verb], lex.Article|lex.We|lex.Pronoun)
-			fragment := !stated && verb < 0 && piece[len(piece)-1].Is(lex.Generic|lex.Wh)
+			fragment := !stated && verb < 0 && (piece[len(piece)-1].Is(lex.Generic|lex.Wh) || t.Key == "how many")
 			return marked || inverted || fragment || next.Is(lex.You)
 		case t.Is(lex.Verb) && !stated:
 			return marked && !next.IsValue() || marked && t.Is(lex.Verb) || next.Is(lex.We|lex.You) || next.Key == "there"
@@ -46,10 +46,20 @@ func asks(piece []token.Token, marked, stated bool) bool {
 			if wh >= 0 {
 				return marked && (!hasClass(piece[:wh], lex.Verb) || t.Is(lex.You) && wh == len(piece)-1)
 			}
-			return marked && !stated && !hasClass(piece, lex.Verb) && (hasClass(piece, lex.Generic|lex.Info|lex.Assist) || t.IsValue())
+			return marked && !stated && !hasClass(piece, lex.Verb) && (hasClass(piece, lex.Generic|lex.Info|lex.Assist) || t.IsValue() || len(piece) == 2 && next.Is(lex.Preposition))
 		}
 	}
 	return false
+}
+
+// topical reports whether a piece only names what the question after it is about: "For the customs form, …".
+func topical(piece []token.Token) bool {
+	first := token.At(bare(piece), 0)
+	if first.Key == "if" { // "If you have the packing list, …"
+		return len(piece) <= 8 && token.At(piece, 1).Is(lex.You) && token.At(piece, 2).Key == "have" && piece[len(piece)-1].Is(lex.Info)
+	}
+	return (first.Key == "for" || first.Key == "regarding") && len(piece) <= 6 &&
+		all(piece, func(t *token.Token) bool { return !t.Past && !t.Is(lex.Verb|lex.We|lex.State) })
 }
 
 // commands reports whether a piece starts with a bare verb of telling or sending: "Specify the site."
@@ -67,6 +77,9 @@ func continues(question, piece []token.Token) bool {
 	}
 	if piece[0].Is(lex.And) && token.At(piece, 1).Is(lex.Wh) && hasClass(question, lex.Request) && !hasClass(piece, lex.Offer) {
 		return true // "tell me when and where it is"
+	}
+	if piece[0].Is(lex.And) && token.At(piece, 1).Is(lex.Generic) && question[len(question)-1].Is(lex.Generic) && !token.At(piece, 2).Is(lex.Verb) {
+		return true // "the date and time that you prefer"
 	}
 	if hasClass(opening, lex.Because|lex.But) || hasClass(piece, lex.Verb|lex.We|lex.Wh|lex.Request|lex.Offer) {
 		return false
@@ -96,10 +109,12 @@ func (g *grounder) plain(c *claim) bool {
 	for i := range c.items {
 		switch it := &c.items[i]; {
 		case it.IsValue():
-			if !g.echoes(it) && (!helping || !idleToday(it.Token)) {
+			which := it.Is(lex.Ordinal) && it.Spelled && c.has("mean") // "do you mean the first or the second?"
+			if !which && !g.echoes(it) && (!helping || !idleToday(it.Token)) {
 				return false
 			}
 		case it.Key == "more" && (helping || hasClass(piece, lex.Inform)):
+		case asksAfter(c, it):
 		case it.Is(lex.Loaded), it.Is(lex.Yes|lex.Foreign) && !it.Is(lex.Polite):
 			return false
 		case g.named(it.Token):
@@ -121,6 +136,19 @@ func (g *grounder) plain(c *claim) bool {
 		return open && !passive || light && (aboutFact || aboutDetail || hasClass(piece, lex.Assist|lex.Info|lex.Help))
 	}
 	return !directs(piece)
+}
+
+// asksAfter reports whether a question only seeks the details of some trouble: "could you send a photo of the damage?"
+func asksAfter(c *claim, trouble *item) bool {
+	if trouble.Key != "problem" && trouble.Key != "issue" && trouble.Key != "error" && trouble.Key != "damage" {
+		return false
+	}
+	before := token.At(c.tokens, trouble.at-1)
+	return (before.Is(lex.Article) && before.Key != "your" && before.Key != "our" || verbLast(trouble.Token)) &&
+		(hasClass(c.tokens, lex.Inform|lex.Info) || hasKey(c.tokens, "what")) && !hasClass(c.tokens, lex.We|lex.Future) && !c.tokens[len(c.tokens)-1].Is(lex.You) &&
+		!c.any(func(it *item) bool {
+			return it != trouble && !it.Is(conversational|lex.Info|lex.Convey|lex.Thing) && it.Key != "more"
+		})
 }
 
 // directs reports whether a request tells the reader to do something, which is as good as a statement.

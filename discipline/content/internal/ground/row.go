@@ -42,6 +42,9 @@ func newRow(tokens []token.Token) row {
 			if t := &f.label[i]; t.Role == lex.From || t.Role == lex.To || strict(t.Role) {
 				f.role = t.Role
 			}
+			if f.label[i].Key == "deadline" {
+				f.role = lex.By
+			}
 			f.value.denied = f.value.denied != f.label[i].Is(lex.Not|lex.Opposite)
 		}
 		if f.value.any(func(it *item) bool {

@@ -113,7 +113,8 @@ func claims(tokens []token.Token, earlier *claim) []claim {
 	if verbLast(&tokens[len(tokens)-1]) { // the verb comes last, and serves the claims before it
 		for i := len(all) - 2; i >= 0; i-- {
 			if !all[i].any(isPredicate) && !hasClass(all[i].tokens, lex.Verb) {
-				all[i].borrow(&all[i+1], isPredicate)
+				next := &all[i+1]
+				all[i].borrow(next, func(it *item) bool { return isPredicate(it) && token.At(next.tokens, it.at+1).Key != "topic" })
 				all[i].denied, all[i].done = all[i].denied || all[i+1].denied, all[i+1].done
 			}
 		}
@@ -143,7 +144,7 @@ func standsAlone(current, next *claim) bool {
 		return false
 	case next.denied, opening[0].Key == ";", hasClass(opening, lex.But|lex.Because), predicated(current) && hasClass(next.tokens, lex.Verb) && hasClass(current.tokens, lex.Verb):
 		return true
-	case hasClass(opening, lex.We|lex.You):
+	case hasClass(opening, lex.We|lex.You), newClause(current, next):
 		return true
 	case weight(next) < 2:
 		return false
@@ -167,9 +168,14 @@ func (c *claim) inherit(from *claim) {
 	}
 	hasSubject, hasPredicate := c.any(own), c.any(isPredicate)
 	hasWords := c.any(func(it *item) bool { return it.Kind == token.Word && !it.anchor })
-	if !hasSubject {
+	if !hasSubject && !hasKey(c.tokens, "there") {
 		c.borrow(from, func(it *item) bool {
-			return it.subject && !isPredicate(it) && (it.Kind == token.Word || it.identifies()) && !c.any(func(own *item) bool { return it.IsValue() && rivals(it, own) })
+			return it.subject && !isPredicate(it) && (c.party == 0 || !isParty(it)) && (it.Kind == token.Word || it.identifies()) && !c.any(func(own *item) bool { return it.IsValue() && rivals(it, own) })
+		})
+	}
+	if len(c.items) > 0 && c.items[0].Is(lex.Plain) && verbLast(c.items[0].Token) && c.any(isAmount) { // 箱の高さは…、重量は…
+		c.borrow(from, func(it *item) bool {
+			return it.at == 0 && it.Kind == token.Word && token.At(from.tokens, 1).Key == "of"
 		})
 	}
 	if !hasPredicate && (!hasSubject || !hasWords || !hasClass(c.tokens, lex.Verb)) {
@@ -206,6 +212,9 @@ func clauses(tokens []token.Token) [][]token.Token {
 	for _, piece := range parts[1:] {
 		last := &parts[n][len(parts[n])-1]
 		ended := last.Is(lex.Courtesy|lex.Assent|lex.Yes|lex.Polite|lex.Verb|lex.Because|lex.Query) || last.Is(lex.Function) && piece[0].Kind == token.Pause
+		if verbLast(last) && last.Is(lex.Polite) && token.At(bare(piece), 0).Is(lex.Courtesy) { // お送りいただき、ありがとう
+			ended = false
+		}
 		if otherLanguage := !verbLast(last) && last.Kind == token.Word && !piece[0].Is(lex.And); ended || otherLanguage {
 			n++
 			parts[n] = piece

@@ -122,6 +122,7 @@ func (g *grounder) limit(piece []token.Token) bool {
 				return false
 			}
 		case t.Is(lex.You) && (token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey) || hasClass(piece[:i], lex.Wh)):
+		case t.Key == "others" && hasClass(piece, lex.Can) && hasClass(piece, lex.Inform|lex.Convey): // declining to speak of them
 		case t.Is(lex.Loaded | lex.State | lex.You | lex.Future), t.Key == "require":
 			return false
 		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Counter | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):

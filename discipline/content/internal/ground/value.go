@@ -63,9 +63,13 @@ func sameRole(said, known *item, fact *claim) bool {
 	switch {
 	case a == b:
 		return true
+	case said.Kind == token.Word && verbLast(said.Token) && verbLast(known.Token) && (a == lex.From || b == lex.From):
+		return false // only the origin has a particle of its own, so any other is the destination
 	case said.Kind == token.Word || said.Kind >= token.Code || said.label || known.label:
 		relative := func(r lex.Role) bool { return r == lex.Before || r == lex.Following || r == lex.Per }
 		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
+	case b == lex.NoRole && said.Kind == token.Time: // a meeting at ten is one from ten
+		return a == lex.About || a == lex.From && (fact.has("meet") || fact.has("audit") || fact.has("start"))
 	case a == lex.NoRole:
 		return b == lex.From && said.Kind == token.Time || b == lex.To && fact.has("change")
 	}
@@ -111,10 +115,31 @@ func (g *grounder) agreesWithDate(c *claim, said, known *item) bool {
 
 // misled reports whether the reply ties a value to the word that the fact ties another value to.
 func misled(fact, c *claim, said, known *item) bool {
+	property := said.measure && c.any(func(it *item) bool { return it.Key == said.lead && it.Is(lex.Plain) })
 	return said.lead != known.lead && fact.any(func(other *item) bool {
+		if property && other.measure && other.lead == said.lead {
+			return true // the height is the one in metres
+		}
 		return other.IsValue() && other.lead != known.lead && other.lead != "" && rivals(other, known) &&
 			(other.lead == said.lead || c.has(other.lead) && !c.has(known.lead))
 	})
+}
+
+// mention is how the request uses a word or a value.
+type mention struct {
+	kind     token.Kind
+	quantity bool // it only ever counts or measures something
+}
+
+func mentions(request []token.Token) map[string]mention {
+	all := make(map[string]mention)
+	for i := range request {
+		t := &request[i]
+		if earlier, ok := all[t.Key]; !ok || earlier.quantity {
+			all[t.Key] = mention{t.Kind, token.At(request, i+1).Is(lex.Unit | lex.Thing | lex.Counter)}
+		}
+	}
+	return all
 }
 
 // echoes reports whether the value is an order number that the asker gave.
@@ -122,12 +147,7 @@ func (g *grounder) echoes(it *item) bool {
 	if !it.numbersOrder() {
 		return false
 	}
-	request := g.request()
-	for i := range request {
-		if t := &request[i]; t.Kind == it.Kind && t.Key == it.Key && !token.At(request, i+1).Is(lex.Unit|lex.Thing|lex.Counter) {
-			// A bare code must look like one, so that a telephone or account number is not passed off as an order.
-			return it.label || it.Key[0] >= 'a'
-		}
-	}
-	return false
+	// A bare code must look like one, so that a telephone or account number is not passed off as an order.
+	m, ok := g.heard()[it.Key]
+	return ok && m.kind == it.Kind && !m.quantity && (it.label || it.Key[0] >= 'a')
 }

@@ -34,7 +34,7 @@ func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bo
 		}
 		return first, last, i < last && len(t.Key) <= 3 // Rs 500
 	case t.Word == nil:
-		return first, last, compound(t, first < i) || prefixed(t, first != last) || first < i && suffixed(t)
+		return first, last, compound(t, first < i) || prefixed(t, first != last) || first < i && (suffixed(t) || inflected(t))
 	case first < i && t.Is(lexicon.Article) && len(t.Key) == 1: // four hundred a rack
 		return first, last, token.At(tokens, i+1).Is(lexicon.Thing|lexicon.Counter) && !token.At(tokens, first-1).Is(lexicon.Tag)
 	}
@@ -80,6 +80,17 @@ func suffixed(t *token.Token) bool {
 			if w := lexicon.Default().Exact(part); w != nil && w.Class.Has(lexicon.Currency) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// inflected finds a currency with the ending of a language that no file covers: 40 dollaria, 900 Rupien.
+func inflected(t *token.Token) bool {
+	const shortest = 5 // so that a bucket is no buck
+	for end := len(t.Key); end >= max(shortest, len(t.Key)-3); end-- {
+		if w := lexicon.Default().Exact(t.Key[:end]); w != nil && w.Class.Has(lexicon.Currency) {
+			return true
 		}
 	}
 	return false

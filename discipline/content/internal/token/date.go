@@ -85,6 +85,9 @@ func calendar(text *fold.Text, tokens []Token) []Token {
 		if day := At(tokens, i+1); t.Key == "(" && At(tokens, n-1).Kind == Date && day.Script == fold.Han && day.Is(lexicon.Abbreviation) && At(tokens, i+2).Key == "(" {
 			*t, length = Token{Kind: Weekday, Key: strconv.Itoa(int(day.Word.Value)), Start: day.Start, End: day.End}, 3 // 6日(火)
 		}
+		if dash, last := At(tokens, i+1), At(tokens, i+2); t.Is(lexicon.Weekday) && t.Word.Value == 1 && (dash.Key == "-" || dash.Key == "~") && last.Is(lexicon.Weekday) && last.Word.Value == 5 {
+			*t, length = Token{Kind: Relative, Key: "weekdays", Start: t.Start, End: last.End}, 3 // Mon-Fri
+		}
 		t.calendarWord()
 		if n != i {
 			tokens[n] = *t

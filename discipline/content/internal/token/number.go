@@ -181,6 +181,8 @@ func numerals(tokens []Token) []Token {
 func meansNumber(before *Token, tokens []Token) bool {
 	t, next := &tokens[0], At(tokens, 1)
 	switch {
+	case t.Is(lexicon.Scale) && t.End-t.Start == 1: // an initial
+		return false
 	case !t.Is(lexicon.Function | lexicon.Loose), before.Is(lexicon.Month | lexicon.Tag):
 		return true
 	case next.Unknown():
