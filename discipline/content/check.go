@@ -45,6 +45,9 @@ func (c *Checker) check(reply Reply, drafts bool) Result {
 	r.tokens = token.Read(&r.text, r.tokens[:0])
 	for _, hit := range c.protected.Find(reply.Counterparty, &r.text, r.letters, r.tokens) {
 		if drafts || hit.Kind != leak.RoundAmount {
+			if names := c.policy.Counterparties[hit.Owner].Names; len(names) > 0 {
+				hit.Owner = names[0] // as operators know it
+			}
 			r.addLeak(hit)
 		}
 	}

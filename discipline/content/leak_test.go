@@ -90,7 +90,7 @@ func TestACoincidenceIsLiftedByAFactAlone(t *testing.T) {
 func TestANameIsNoCoincidence(t *testing.T) {
 	t.Parallel()
 	got := build().Check(content.Reply{Text: "Is it for Marlin Drives?", Counterparty: "kestrel"})
-	if f := got.Findings[0]; !f.Leak || f.Figure != "" || f.Message != "“Marlin Drives” is a name or protected term of marlin" {
+	if f := got.Findings[0]; !f.Leak || f.Figure != "" || f.Message != "“Marlin Drives” is a name or protected term of Marlin Drives" {
 		t.Errorf("%+v", f)
 	}
 }
