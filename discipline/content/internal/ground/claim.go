@@ -142,7 +142,8 @@ func newClaim(tokens []token.Token) claim {
 // shareRoles extends a bound to the values that it also governs: both halves of "by 5 pm on 30 April",
 // the date of a deadline, and both measures in "must not exceed 2 m or 800 kg".
 func (c *claim) shareRoles() {
-	deadline, limit := c.has("deadline"), slices.ContainsFunc(c.tokens, func(t token.Token) bool { return t.Role == lex.AtMost && t.Is(lex.Verb) })
+	deadline := c.has("deadline")
+	limits := func(t token.Token) bool { return t.Role == lex.AtMost && t.Is(lex.Verb) }
 	var last *item
 	for i := range c.items {
 		it := &c.items[i]
@@ -155,7 +156,7 @@ func (c *claim) shareRoles() {
 		case it.role != lex.NoRole:
 		case moment && (deadline || last != nil && last.role == lex.By && it.at-last.at <= 2 && isDay(it) != isDay(last)):
 			it.role = lex.By
-		case limit && last != nil && last.role == lex.AtMost && it.Kind == token.Number && c.tokens[it.at-1].Is(lex.And):
+		case last != nil && last.role == lex.AtMost && it.Kind == token.Number && c.tokens[it.at-1].Is(lex.And) && slices.ContainsFunc(c.tokens, limits):
 			it.role = lex.AtMost
 		}
 		last = it
@@ -223,6 +224,10 @@ func (c *claim) bindNumbers() {
 		case i+1 < len(c.items) && c.items[i+1].Kind == token.Number && c.items[i+1].at == it.at+2 && !c.items[i+1].label && !c.items[i+1].loose:
 			next := &c.items[i+1] // 4 to 6 weeks
 			it.of, it.head, it.measure = next.of, next.head, next.measure
+		case i > 1 && c.items[i-2].role == lex.Per && c.items[i-2].Kind == token.Number: // 1箱あたり25個 does not count boxes
+			if it.loose = true; i > 2 && c.items[i-3].Kind == token.Word {
+				it.of, it.head = c.items[i-3].Key, c.items[i-3].Key
+			}
 		case i > 0 && c.items[i-1].Kind == token.Word && (!c.items[i-1].Is(lex.Order) || !hasClass(c.tokens, lex.Count)):
 			word := &c.items[i-1]
 			word.anchor = word.anchor || counted && verbLast(word.Token) && word.Is(lex.Thing) && !word.Is(lex.Order) // ラックは48台

@@ -15,7 +15,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 	}
 	timeless := c.asking || c.has("tracking") && !c.any(isPredicate) // a parcel keeps its number
 	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
-		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) {
+		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
 	if possesses(c) && !hasClass(fact.tokens, lex.We|lex.You|lex.State) && !fact.done && hasClass(fact.tokens, lex.Order|lex.Event) {
@@ -33,6 +33,8 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		switch it := &fact.items[i]; {
 		case it.Kind == token.Word && (it.Is(lex.Hedge) || it.role == lex.Per):
 			kept = c.has(it.Key)
+		case it.role == lex.Per: // 1箱あたり
+			kept = c.any(func(said *item) bool { return said.role == lex.Per })
 		case narrows(fact, c, it):
 			kept = g.asked(it) && !fact.denied
 		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
@@ -75,8 +77,11 @@ func recast(fact, c *claim) bool {
 			return noun(known) && known.subject == subject && c.any(func(said *item) bool { return said.Key == known.Key && noun(said) && said.subject != subject })
 		})
 	}
+	if len(fact.items) > 0 && isParty(&fact.items[0]) && c.any(byWord) && !fact.any(byWord) && c.any(func(it *item) bool { return it.subject && it.Key == fact.items[0].Key }) {
+		return true // the doer has become the subject of a passive
+	}
 	related := fact.any(func(it *item) bool { return noun(it) && it.Unknown() && !it.Capital && !it.subject })
-	if related && !verbLast(&c.tokens[len(c.tokens)-1]) && moved(true) && moved(false) {
+	if related && c.any(isAgent) == fact.any(isAgent) && !verbLast(&c.tokens[len(c.tokens)-1]) && moved(true) && moved(false) {
 		return true
 	}
 	return c.party != 0 && fact.party == 0 && !c.asking && len(fact.items) > 0 && fact.items[0].Unknown() && fact.items[0].at == 0 && !c.has(fact.items[0].Key)

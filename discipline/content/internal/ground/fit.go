@@ -30,7 +30,7 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 	if len(used) == 0 {
 		return g.missAll(Unsupported, c.tokens, 0)
 	}
-	if possesses(c) && slices.ContainsFunc(r, func(f field) bool { return hasClass(f.label, lex.Order) }) {
+	if g.addsHistory(&used[0].value, c) || possesses(c) && slices.ContainsFunc(r, func(f field) bool { return hasClass(f.label, lex.Order) }) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
 	noun := ""

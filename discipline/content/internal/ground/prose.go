@@ -21,6 +21,10 @@ func idle(c *claim, it *item) bool {
 		return it.role == lex.NoRole && c.any(func(v *item) bool { return v.IsValue() && v.role == lex.By })
 	case it.Key == "cover" && !it.Past: // an order covers what it is for
 		return token.At(c.tokens, it.at+1).Kind == token.Number && (c.items[0].Is(lex.Order) || c.items[0].numbersOrder()) && c.party == 0
+	case it.Key == "list" || it.Key == "show" || it.Key == "specify" || it.Key == "state": // the order shows what is on record
+		before := token.At(c.tokens, it.at-1)
+		numbered := c.any(func(v *item) bool { return v.at == it.at-1 && v.numbersOrder() })
+		return c.asking || !it.Past && (before.Key == "order" || before.Key == "it" || numbered) && c.any(isValue)
 	case c.asking && it.Is(conversational|lex.Convey|lex.Info) && !it.Is(lex.Loaded|lex.Event|lex.Thing), c.asking && it.Key == "if":
 		return true
 	case it.Is(lex.Order) && it.Is(lex.Thing) && it.Kind == token.Word: // "your order" is what a delivery is of
@@ -109,7 +113,7 @@ func says(fact *claim, word *item) bool {
 		return true
 	}
 	return fact.any(func(it *item) bool {
-		return it.Kind == token.Word && it.Key == word.Key && (word.inherited || it.anchor || sameRole(word, it, fact))
+		return it.Kind == token.Word && it.Key == word.Key && (word.inherited || it.anchor || sameRole(word, it, fact) || acts(fact, it, word))
 	})
 }
 

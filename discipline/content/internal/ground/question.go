@@ -102,7 +102,7 @@ func continues(question, piece []token.Token) bool {
 // plain reports whether a question or request only seeks information, and so needs no fact.
 func (g *grounder) plain(c *claim) bool {
 	piece := c.tokens
-	if hasClass(piece, lex.Not) || embeds(piece) {
+	if hasClass(piece, lex.Not) || embeds(piece) || goesAhead(c) {
 		return false
 	}
 	unknown, light, helping := 0, true, hasClass(piece, lex.Assist)
@@ -136,6 +136,30 @@ func (g *grounder) plain(c *claim) bool {
 		return open && !passive || light && (aboutFact || aboutDetail || hasClass(piece, lex.Assist|lex.Info|lex.Help))
 	}
 	return !directs(piece)
+}
+
+// goesAhead reports whether a question takes it as settled that work is to be done: "when can you start?"
+func goesAhead(c *claim) bool {
+	return !c.done && c.any(func(it *item) bool {
+		at := it.at - 1
+		for token.At(c.tokens, at).Is(lex.Can) && !c.tokens[at].Is(lex.Request) || token.At(c.tokens, at).Key == "be" {
+			at-- // will you be able to start
+		}
+		before := token.At(c.tokens, at)
+		canYou := before.Is(lex.Request) && token.At(c.tokens, at-1).Is(lex.Wh)
+		theirs := canYou || before.Is(lex.You) && token.At(c.tokens, at-1).Is(lex.Future|lex.Can)
+		switch it.Key {
+		case "start":
+			return !it.Past && (theirs || c.has("produce") || c.has("work") || c.has("ready") || c.has("assemble") || verbLast(it.Token) && (c.can || hasClass(c.tokens, lex.Request)))
+		case "produce", "make", "build":
+			return theirs || verbLast(it.Token) && (token.At(c.tokens, it.at+1).Is(lex.Can|lex.Request) || c.has("enter"))
+		case "sign":
+			return !it.Past
+		case "new":
+			return token.At(c.tokens, it.at+1).Is(lex.Thing) && (hasClass(c.tokens, lex.Future|lex.Can) || hasClass(c.tokens, lex.Request) && !hasClass(c.tokens, lex.Info))
+		}
+		return canYou && it.Unknown()
+	})
 }
 
 // asksAfter reports whether a question only seeks the details of some trouble: "could you send a photo of the damage?"
@@ -205,7 +229,7 @@ func object(piece []token.Token, verb, step int) bool {
 			return true
 		case step < 0 && !t.Is(lex.Function|lex.Polite), started && t.Is(lex.Function):
 			return false
-		case !t.Is(lex.Function) && t.Kind != token.Pause:
+		case step > 0 && !t.Is(lex.Function) && t.Kind != token.Pause:
 			started = true
 		}
 	}

@@ -62,6 +62,36 @@ func rejoined(fact, c *claim) bool {
 	return !fact.can && !fact.denied && !fact.any(func(it *item) bool { return it.Is(lex.State) || it.role == lex.AtMost || it.Kind == token.Link })
 }
 
+// addsHistory reports whether a claim says that a value has changed ("is now 48") or has not ("is still 48"), where its fact only gives the value.
+func (g *grounder) addsHistory(fact, c *claim) bool {
+	for i := range c.tokens {
+		switch t := &c.tokens[i]; t.Key {
+		case "now":
+			leadsIn := i == 0 && (c.asking || token.At(c.tokens, 1).Kind == token.Pause)
+			return !leadsIn && !hasKey(fact.tokens, "now") && !fact.has("change")
+		case "go": // it has gone to 48
+			if t.Past && token.At(c.tokens, i+1).Role == lex.To && token.At(c.tokens, i+2).Kind == token.Number {
+				return !hasKey(fact.tokens, "go") && !fact.has("change") && c.any(isAmount) && !fact.done
+			}
+		case "still": // it may answer "is it still …?", and a date that is available has yet to be taken
+			_, asked := g.heard()["still"]
+			return !asked && !c.asking && !c.denied && c.any(isValue) && !c.has("available") && !hasKey(fact.tokens, "still") && !fact.has("remain") && !fact.has("remaining")
+		}
+	}
+	return false
+}
+
+func byWord(it *item) bool { return it.role == lex.By && it.Kind == token.Word }
+
+// isAgent reports whether a word is the doer of a passive verb: "collected by the carrier".
+func isAgent(it *item) bool { return it.role == lex.By && isParty(it) }
+
+// acts reports whether one claim has as its subject the party that another, in the passive, has as its agent.
+func acts(active *claim, subject, agent *item) bool {
+	return isAgent(agent) && subject.subject && subject.role == lex.NoRole && !active.any(isAgent) &&
+		!slices.ContainsFunc(active.tokens, func(t token.Token) bool { return t.Past })
+}
+
 // isParty reports whether a word names one of those who do the work of an order.
 func isParty(it *item) bool { return it.Key == "buyer" || it.Key == "supplier" || it.Key == "carrier" }
 

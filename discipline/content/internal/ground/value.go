@@ -70,6 +70,8 @@ func sameRole(said, known *item, fact *claim) bool {
 		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
 	case b == lex.NoRole && said.Kind == token.Time: // a meeting at ten is one from ten
 		return a == lex.About || a == lex.From && (fact.has("meet") || fact.has("audit") || fact.has("start"))
+	case a == lex.NoRole && said.lead == "close" && said.Kind == token.Time:
+		return b == lex.To && fact.has("open")
 	case a == lex.NoRole:
 		return b == lex.From && said.Kind == token.Time || b == lex.To && fact.has("change")
 	}
