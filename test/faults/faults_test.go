@@ -213,7 +213,7 @@ func (w *world) summary(findings []finding) string {
 		w.counts["violations"][string(f.offence)]++
 	}
 	var text strings.Builder
-	for _, heading := range []string{"requests by platform", "requests by kind", "kills", "faults", "races", "left to the operator", "posts to suppliers", "violations"} {
+	for _, heading := range []string{"requests by platform", "requests by kind", "kills", "faults", "races", "left to the operator", "refusals", "posts to suppliers", "violations"} {
 		lines, total := "", 0
 		for _, what := range slices.Sorted(maps.Keys(w.counts[heading])) {
 			lines, total = lines+fmt.Sprintf("%8d  %s\n", w.counts[heading][what], what), total+w.counts[heading][what]

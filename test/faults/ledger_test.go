@@ -25,6 +25,7 @@ type entry struct {
 	optional bool     // a stop raced it
 	hung     bool     // its model call was kept waiting, so the apology may stand in
 	early    bool     // it was seen under a hold
+	reported bool     // the platform was made to refuse it, and operators were told so, with its text
 }
 
 type offence string
@@ -80,7 +81,7 @@ func audit(entries []*entry, shown map[discipline.ID][]adaptertest.Post) (findin
 			note(unauthorised, e, e.allowed)
 		case answers[e] > 1:
 			note(repeated, e, e.allowed)
-		case answers[e] == 0 && e.allowed != "" && !e.optional:
+		case answers[e] == 0 && e.allowed != "" && !e.optional && !e.reported:
 			note(lost, e, e.allowed)
 		}
 	}
@@ -111,6 +112,7 @@ func TestTheAuditFindsEachOffence(t *testing.T) {
 		"after a stop":         {change: func(e *entry) { e.allowed = "" }, here: posts{right}, want: []offence{unauthorised}},
 		"under a hold":         {change: func(e *entry) { e.early = true }, here: posts{right}, want: []offence{unauthorised}},
 		"a stop won its race":  {change: func(e *entry) { e.optional = true }},
+		"a reported refusal":   {change: func(e *entry) { e.reported = true }},
 	} {
 		e := &entry{channel: here, message: "1", texts: []string{"drafted", "edited"}, allowed: "edited"}
 		if c.change != nil {

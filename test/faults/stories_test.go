@@ -213,7 +213,22 @@ func (s *scene) deliveryInDoubt() {
 	f := postFaults[len(s.orders)%2]
 	s.FailPosts(s.id, f.fault, adaptertest.Forbidden)
 	s.count("faults", f.name+", and its repeat refused")
+	if f.fault == adaptertest.LostRequest && s.dice.IntN(3) == 0 {
+		s.FailPosts(s.id, adaptertest.Forbidden)
+	}
 	s.question(nil)
+	s.conclude()
+	// A refusal that meets the operator's resend, or a first attempt, leaves no doubt. All that is then owed is word of it.
+	s.await("any refusal is reported", func() bool {
+		s.reported = slices.ContainsFunc(s.Posts(s.cards), func(p adaptertest.Post) bool {
+			return strings.Contains(p.Text, "did not go out") && strings.Contains(p.Text, s.allowed)
+		})
+		return s.reported || s.exists(`(SELECT) one WHERE NOT EXISTS (
+			SELECT FROM outbox WHERE channel = $1 AND content->>'text' = $2 AND state = 'failed')`, s.id.String(), s.allowed)
+	})
+	if s.reported {
+		s.count("refusals", "reported to operators")
+	}
 }
 
 // conclude waits until the channel is free for the next playing.
