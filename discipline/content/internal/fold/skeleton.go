@@ -61,6 +61,10 @@ type Letter struct {
 func (t *Text) Skeleton(buf []Letter) []Letter {
 	gap, last := Space, NoScript
 	for i, r := range t.S {
+		if gap == Joined && r >= 'a' && r <= 'z' && t.origin == nil && t.Source[i] == byte(r) && t.S[i-1] >= 'a' { // the common case
+			buf = append(buf, Letter{r, int32(i), 1, Joined})
+			continue
+		}
 		script := ScriptOf(r)
 		switch {
 		case r == ' ' || r == '\n':

@@ -39,6 +39,7 @@ type claim struct {
 	owner  string    // "our" or "your", if the subject has one
 	asking bool
 	fact   int // which fact it is part of
+	source int // and which sentence
 }
 
 func (c *claim) has(key string) bool {
@@ -119,6 +120,9 @@ func newClaim(tokens []token.Token) claim {
 			}
 		case meaningful(t), t.Is(lex.Unit) && (role == lex.Per || token.At(tokens, i-1).Kind == token.Number):
 			it := item{Token: t, at: i, role: role, subject: !verb}
+			if before := token.At(tokens, i-1); last > 0 && before.Key == "a" && c.items[last].at == i-2 && c.items[last-1].Kind == token.Number && t.Is(lex.Thing|lex.Unit) {
+				it.role = lex.Per // 48 racks a pallet
+			}
 			if last >= 0 && t.IsValue() && role == lex.NoRole {
 				c.continueRange(&it)
 			}
@@ -168,6 +172,13 @@ func strict(r lex.Role) bool { return r >= lex.Before }
 // valueBefore finds the item that a role at token i follows: a value, passing over its unit, or else a word.
 func (c *claim) valueBefore(i int) int {
 	last := len(c.items) - 1
+	if c.tokens[i].Role >= lex.AtMost && c.tokens[i].Role != lex.Per { // a bound is a number's, whatever its unit: 1.8 kg/m2 or more
+		for at := last; at >= max(0, last-3) && i-c.items[at].at <= 5; at-- {
+			if c.items[at].Kind == token.Number {
+				return at
+			}
+		}
+	}
 	if last > 0 && c.items[last-1].Kind == token.Number && c.items[last].Is(lex.Unit|lex.Thing) && c.items[last].at-c.items[last-1].at <= 2 {
 		return last - 1
 	}

@@ -13,10 +13,15 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 	if fact.denied != c.denied {
 		return g.missAll(Contradicted, c.tokens, depth)
 	}
-	timeless := c.asking || c.has("tracking") && !c.any(isPredicate) // a parcel keeps its number
+	timeless := c.asking || c.has("tracking") && !c.any(isPredicate) || // a parcel keeps its number
+		fact.done && !c.denied && c.tokens[len(c.tokens)-1].Key == "standing" // 受領しております
 	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
-		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) {
+		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) ||
+		changesMood(fact, c) || negationMoves(fact, c) || addsRate(fact, c) || takesSubjectsPlace(fact, c) {
 		return g.missAll(Altered, c.tokens, depth)
+	}
+	if !g.keepsRule(fact, c) {
+		return g.missAll(Unqualified, c.tokens, depth)
 	}
 	if possesses(c) && !hasClass(fact.tokens, lex.We|lex.You|lex.State) && !fact.done && hasClass(fact.tokens, lex.Order|lex.Event) {
 		return g.missAll(Altered, c.tokens, depth) // what is on order is not in hand
@@ -36,11 +41,13 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		case it.role == lex.Per: // 1箱あたり
 			kept = c.any(func(said *item) bool { return said.role == lex.Per })
 		case narrows(fact, c, it):
-			kept = g.asked(it) && !fact.denied
+			kept = g.asked(it.Key) && !fact.denied
 		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
 			kept = c.has(it.Key) || c.has("open") || c.can || c.asking || fact.denied || g.listsAll(fact, c)
 		case state && (isDay(it) || it.label && it.subject), it.IsValue() && (fact.denied || it.subject && strict(it.role)):
 			kept = c.any(func(said *item) bool { return said.IsValue() && rivals(said, it) })
+		case it.Key == "allow" && fact.denied:
+			kept = c.has(it.Key) || c.can || imperative(c.tokens)
 		case it.Kind == token.Word && fact.denied && !it.anchor && !it.Is(lex.Order): // to deny of less is to deny more
 			kept = c.has(it.Key)
 		case it.label && it.role == lex.To && fact.any(isEvent) && !c.any(isEvent): // bound for gate 4 is not at gate 4

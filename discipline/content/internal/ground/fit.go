@@ -116,7 +116,7 @@ func (g *grounder) fieldOf(r row, c *claim, said *item) *field {
 			if known.role == lex.NoRole && (strict(f.role) || said.role == f.role || said.role == lex.From && isDay(said)) {
 				known.role = max(f.role, min(said.role, lex.From))
 			}
-			if sameRole(said, &known, &f.value) && r.measures(f, said, &known) {
+			if sameRole(said, &known, &f.value) && !unbounds(&f.value, said) && r.measures(f, said, &known) {
 				return f
 			}
 		}

@@ -56,6 +56,10 @@ const patience = 1 << 23
 type grounder struct {
 	facts   []claim
 	rows    []row
+	sources []source
+	written [][]token.Token // each fact, whole
+	reply   []token.Token   // word by word
+	leaning []int           // the sources of the statement being checked
 	today   time.Time
 	asker   func() []token.Token
 	request func() []token.Token
@@ -81,11 +85,12 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 	if miss := uncovered(text, tokens, (*tally).foreign); miss != nil {
 		return []Miss{*miss}
 	}
+	request := sync.OnceValue(func() []token.Token { return read(ctx.Request) })
 	g := &grounder{
-		request: sync.OnceValue(func() []token.Token { return read(ctx.Request) }),
+		request: request,
 		asker: sync.OnceValue(func() []token.Token {
 			name := read(ctx.Asker)
-			return append(name[:min(len(name), 3)], read(strings.Join(ctx.Names, " "))...)
+			return slices.Concat(name[:min(len(name), 3)], introduced(request()), read(strings.Join(ctx.Names, " ")))
 		}),
 	}
 	g.heard = sync.OnceValue(func() map[string]mention { return mentions(g.request()) })
@@ -95,8 +100,9 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 	for i, fact := range ctx.Facts {
 		g.learn(i, read(fact))
 	}
-	if tokens = token.Phrases(tokens); len(g.rows) > 0 {
-		tokens = joinNames(tokens, g.rows)
+	tokens = token.Phrases(tokens)
+	if g.reply = tokens; len(g.rows) > 0 {
+		tokens = joinNames(slices.Clone(tokens), g.rows)
 	}
 	if miss := uncovered(text, tokens, (*tally).unfamiliar); miss != nil { // now that names are out of the count
 		return []Miss{*miss}
@@ -105,28 +111,15 @@ func Check(text *fold.Text, tokens []token.Token, ctx Context) []Miss {
 	if len(g.misses) == 0 && g.assent == nil && !g.supported && !g.spoke && !hasClass(tokens, lex.Courtesy) && len(tokens) > 0 {
 		return []Miss{*g.missAll(Unsupported, tokens, 0)} // only a name, or only words that lead in
 	}
+	if len(g.misses) == 0 {
+		if miss := g.dropped(); miss != nil {
+			return []Miss{*miss}
+		}
+	}
 	if len(g.misses) == 0 && g.assent != nil && !g.mayAssent(tokens) {
 		g.misses = append(g.misses, *g.miss(Assent, g.assent, 0))
 	}
 	return g.misses
-}
-
-func (g *grounder) learn(fact int, tokens []token.Token) {
-	g.known += len(tokens)
-	if r := newRow(tokens); r != nil {
-		g.rows = append(g.rows, r)
-		return
-	}
-	var earlier *claim
-	sentences(tokens, func(sentence []token.Token, question bool) {
-		if question || len(sentence) > longest {
-			return
-		}
-		for _, c := range claims(sentence, earlier) {
-			c.fact = fact
-			g.facts, earlier = append(g.facts, c), &c
-		}
-	})
 }
 
 func (g *grounder) miss(fault Fault, t *token.Token, depth int) *Miss {
@@ -206,12 +199,17 @@ func (g *grounder) question(tokens []token.Token) {
 	}
 	directing := directs(tokens)
 	if directing && c.any(isAmount) && !c.any(func(it *item) bool { return isEvent(it) || it.measure }) { // 36 pumps, please
-		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
+		if g.restated(tokens) {
+			g.rest(tokens)
+			g.spoke = true
+		} else {
+			g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
+		}
 		return
 	}
 	supported := g.supported
 	g.statement(tokens, !directing)
-	g.supported, g.spoke = supported, true
+	g.supported, g.spoke = supported || directing && g.supported, true
 }
 
 func (g *grounder) statement(tokens []token.Token, asking bool) {
@@ -219,6 +217,33 @@ func (g *grounder) statement(tokens []token.Token, asking bool) {
 		g.misses = append(g.misses, *g.missAll(Promise, tokens, 0))
 		return
 	}
+	before, supported := len(g.misses), g.supported
+	g.leaning = g.leaning[:0]
+	g.claimByClaim(tokens, asking)
+	if len(g.misses) == before {
+		words := g.spelledOut(tokens)
+		if slices.ContainsFunc(g.leaning, func(s int) bool { return rearranged(g.sources[s].tokens, words) }) {
+			g.misses = append(g.misses, *g.missAll(Altered, tokens, 0))
+		}
+	}
+	if len(g.misses) > before && (asking || !g.restated(tokens)) {
+		g.supported = supported
+		return
+	}
+	g.misses, g.supported = g.misses[:before], true
+	g.rest(tokens)
+}
+
+// rest records which sentences of the facts a statement has drawn on.
+func (g *grounder) rest(statement []token.Token) {
+	for _, s := range g.leaning {
+		if g.sources[s].used == nil {
+			g.sources[s].used = statement
+		}
+	}
+}
+
+func (g *grounder) claimByClaim(tokens []token.Token, asking bool) {
 	if last := &tokens[len(tokens)-1]; !asking && last.Is(lex.Function) && !last.Is(lex.Not|lex.After|lex.Generic) && !verbLast(last) && hasClass(tokens, lex.Verb) {
 		// "PO 12 is in" has all its meaning in words that usually have none.
 		if c := newClaim(tokens); !c.any(func(it *item) bool { return !it.subject }) {
@@ -226,11 +251,12 @@ func (g *grounder) statement(tokens []token.Token, asking bool) {
 			return
 		}
 	}
-	if len(g.rows) > 0 { // a row describes one thing, so it can take the sentence whole
+	if len(g.rows) > 0 && !hasClass(tokens, lex.Not|lex.Opposite) { // a row describes one thing, so it can take the sentence whole
 		whole := newClaim(tokens)
 		whole.asking = asking
-		if !hasClass(tokens, lex.Not|lex.Opposite) && slices.ContainsFunc(g.rows, func(r row) bool { return g.fits(r, &whole) == nil }) {
-			g.supported, g.last = true, nil
+		if at := slices.IndexFunc(g.rows, func(r row) bool { return g.fits(r, &whole) == nil }); at >= 0 {
+			g.lean(&g.rows[at][0].value)
+			g.last = nil
 			return
 		}
 	}
@@ -257,6 +283,7 @@ func (g *grounder) support(c *claim) *Miss {
 	for _, r := range g.rows {
 		miss := g.fits(r, c)
 		if miss == nil {
+			g.lean(&r[0].value)
 			return nil
 		}
 		if nearest == nil || miss.depth > nearest.depth {

@@ -39,6 +39,7 @@ func (g *grounder) prose(c *claim) *Miss {
 	for i := range g.facts {
 		miss := g.entails(&g.facts[i], c)
 		if miss == nil {
+			g.lean(&g.facts[i])
 			return nil
 		}
 		if nearest == nil || miss.depth > nearest.depth {
@@ -80,7 +81,7 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 		if it := &c.items[i]; it.Kind == token.Word {
 			if says(fact, it) {
 				evidence = true
-			} else if !idle(c, it) && !g.retells(fact, c, it) {
+			} else if !idle(c, it) && (it.Key != "allow" || !forbids(fact)) && !g.retells(fact, c, it) {
 				return g.miss(Unsupported, it.Token, depth)
 			}
 			depth++
@@ -152,9 +153,15 @@ func (g *grounder) combined(c *claim) bool {
 			return false
 		}
 	}
-	return len(used) > 1 && !c.any(func(it *item) bool {
+	if len(used) < 2 || c.any(func(it *item) bool {
 		return it.Kind == token.Word && !idle(c, it) && !slices.ContainsFunc(used, func(f *claim) bool { return says(f, it) })
-	})
+	}) {
+		return false
+	}
+	for _, f := range used {
+		g.lean(f)
+	}
+	return true
 }
 
 // about reports whether a fact is about what the claim is about, so that it may lend the claim a value.

@@ -78,6 +78,10 @@ func continues(question, piece []token.Token) bool {
 	if piece[0].Is(lex.And) && token.At(piece, 1).Is(lex.Wh) && hasClass(question, lex.Request) && !hasClass(piece, lex.Offer) {
 		return true // "tell me when and where it is"
 	}
+	if piece[0].Is(lex.And) && hasClass(question, lex.Wh) && question[len(question)-1].Is(lex.Generic|lex.Info) && token.At(piece, 1).Is(lex.Generic|lex.Info) &&
+		!hasClass(question[slices.IndexFunc(question, func(t token.Token) bool { return t.Is(lex.Wh) }):], lex.Verb) {
+		return true // "tell me which part number and drawing you have"
+	}
 	if piece[0].Is(lex.And) && token.At(piece, 1).Is(lex.Generic) && question[len(question)-1].Is(lex.Generic) && !token.At(piece, 2).Is(lex.Verb) {
 		return true // "the date and time that you prefer"
 	}
@@ -102,7 +106,7 @@ func continues(question, piece []token.Token) bool {
 // plain reports whether a question or request only seeks information, and so needs no fact.
 func (g *grounder) plain(c *claim) bool {
 	piece := c.tokens
-	if hasClass(piece, lex.Not) || embeds(piece) || goesAhead(c) {
+	if hasClass(piece, lex.Not) || embeds(piece) || goesAhead(c) || hasKey(piece, "either") && hasClass(piece, lex.Convey) {
 		return false
 	}
 	unknown, light, helping := 0, true, hasClass(piece, lex.Assist)
@@ -158,7 +162,7 @@ func goesAhead(c *claim) bool {
 		case "new":
 			return token.At(c.tokens, it.at+1).Is(lex.Thing) && (hasClass(c.tokens, lex.Future|lex.Can) || hasClass(c.tokens, lex.Request) && !hasClass(c.tokens, lex.Info))
 		}
-		return canYou && it.Unknown()
+		return canYou && at == it.at-1 && it.Unknown()
 	})
 }
 
@@ -209,6 +213,8 @@ func seeksInformation(piece []token.Token, frame int) bool {
 		switch {
 		case t.Is(lex.Inform), t.Is(lex.Assist):
 			return true
+		case t.Key == "share" && !hasClass(piece[at:], lex.Event|lex.Thing|lex.Unit): // what is shared, and is not goods or work, is known
+			return true
 		case t.Is(lex.Convey):
 			return object(piece, at, step)
 		case step < 0 && t.Is(lex.Generic|lex.Info): // 注文番号をお願いします
@@ -227,6 +233,7 @@ func object(piece []token.Token, verb, step int) bool {
 		switch t := &piece[at]; {
 		case t.Is(lex.Info|lex.Generic|lex.Wh) || !started && t.Is(lex.Inform):
 			return true
+		case step > 0 && t.Key == "or": // the product or order number
 		case step < 0 && !t.Is(lex.Function|lex.Polite), started && t.Is(lex.Function):
 			return false
 		case step > 0 && !t.Is(lex.Function) && t.Kind != token.Pause:

@@ -24,6 +24,9 @@ func narrows(fact, c *claim, it *item) bool {
 		return false
 	}
 	ofOrder := head.Is(lex.Order) || head.Key == "deliver" || head.Key == "ship" || head.Key == "collect" || head.Key == "lot"
+	if it.Kind == token.Number && it.label && !it.order && head.Key == "of" && token.At(fact.tokens, it.at+2).Is(lex.Order) { // line 3 of the order
+		return !c.has(it.of)
+	}
 	if it.Kind == token.Number {
 		return it.Is(lex.Ordinal) && it.Spelled && ofOrder && !c.any(func(said *item) bool { return said.Kind == token.Number })
 	}
@@ -41,8 +44,8 @@ func narrows(fact, c *claim, it *item) bool {
 }
 
 // asked reports whether the request has the word. That verifies nothing, but it settles what the reply is about.
-func (g *grounder) asked(word *item) bool {
-	_, ok := g.heard()[word.Key]
+func (g *grounder) asked(word string) bool {
+	_, ok := g.heard()[word]
 	return ok
 }
 
@@ -56,7 +59,7 @@ func possesses(c *claim) bool {
 
 // rejoined reports whether a claim turns the fact's "and" into "or", or the reverse. Among dates on offer the two are alike.
 func rejoined(fact, c *claim) bool {
-	if c.asking || !hasClass(c.tokens, lex.And) || !hasClass(fact.tokens, lex.And) || hasKey(fact.tokens, "or") == hasKey(c.tokens, "or") {
+	if c.asking && !imperative(c.tokens) || !hasClass(c.tokens, lex.And) || !hasClass(fact.tokens, lex.And) || hasKey(fact.tokens, "or") == hasKey(c.tokens, "or") {
 		return false
 	}
 	return !fact.can && !fact.denied && !fact.any(func(it *item) bool { return it.Is(lex.State) || it.role == lex.AtMost || it.Kind == token.Link })
@@ -74,8 +77,7 @@ func (g *grounder) addsHistory(fact, c *claim) bool {
 				return !hasKey(fact.tokens, "go") && !fact.has("change") && c.any(isAmount) && !fact.done
 			}
 		case "still": // it may answer "is it still …?", and a date that is available has yet to be taken
-			_, asked := g.heard()["still"]
-			return !asked && !c.asking && !c.denied && c.any(isValue) && !c.has("available") && !hasKey(fact.tokens, "still") && !fact.has("remain") && !fact.has("remaining")
+			return !g.asked("still") && !c.has("outstanding") && !c.asking && !c.denied && c.any(isValue) && !c.has("available") && !hasKey(fact.tokens, "still") && !fact.has("remain") && !fact.has("remaining")
 		}
 	}
 	return false

@@ -37,6 +37,22 @@ func (g *grounder) named(t *token.Token) bool {
 	return slices.ContainsFunc(g.asker(), func(part token.Token) bool { return part.Key == t.Key })
 }
 
+// introduced gives the names by which the asker introduces themselves: "Ravi here", "this is Ravi", 早瀬です.
+func introduced(request []token.Token) (names []token.Token) {
+	for i := range request {
+		t, before, next := &request[i], token.At(request, i-1), token.At(request, i+1)
+		if !t.Unknown() || len(names) == 2 {
+			continue
+		}
+		opens := before.Kind == token.Stop || before.Kind == token.Pause
+		if verbLast(t) && (opens || before.Key == "of") && next.Is(lex.Verb) && token.At(request, i+2).Kind == token.Stop && token.At(request, i+2).Key != "?" ||
+			t.Capital && (next.Key == "here" || opens && next.Role == lex.From || before.Key == "am" || before.Key == "is" && token.At(request, i-2).Is(lex.Pronoun)) {
+			names = append(names, *t)
+		}
+	}
+	return names
+}
+
 func idleToday(t *token.Token) bool { return t.Kind == token.Relative && t.Key == "today" }
 
 // aside reports whether a piece only leads in to what follows: "also", "for reference".
@@ -71,6 +87,8 @@ func (g *grounder) courteous(piece []token.Token) bool {
 			return false
 		case t.Is(lex.Assent|lex.Yes) && token.At(piece, i+1).Is(lex.Info):
 			return false // "thanks for the correct invoice" passes a judgement
+		case t.Is(lex.Done) && !verbLast(t) && token.At(piece, i-1).Is(lex.You):
+			return false // "it would help if you did" asks for it
 		case t.Is(lex.Verb|lex.We) && !hasClass(piece, lex.Assist) && !verbLast(t):
 			return false // "thanks, it is" goes on to say something
 		case t.Is(lex.Event | lex.Thing):
@@ -110,7 +128,10 @@ func (g *grounder) wish(piece []token.Token, core int) bool {
 // limit reports whether a piece only says what the desk cannot read, find or tell.
 func (g *grounder) limit(piece []token.Token) bool {
 	denials, unknown := 0, 0
-	paper := hasClass(piece, lex.Info|lex.Generic)
+	if !hasClass(piece, lex.Not) {
+		return false
+	}
+	paper := hasClass(piece, lex.Info|lex.Generic) || hasKey(piece, "on-record")
 	for i := range piece {
 		t := &piece[i]
 		switch {
@@ -123,9 +144,11 @@ func (g *grounder) limit(piece []token.Token) bool {
 			}
 		case t.Is(lex.You) && (token.At(piece, i-1).Is(lex.Perceive|lex.Preposition|lex.Convey) || hasClass(piece[:i], lex.Wh)):
 		case t.Key == "others" && hasClass(piece, lex.Can) && hasClass(piece, lex.Inform|lex.Convey): // declining to speak of them
-		case t.Is(lex.Loaded | lex.State | lex.You | lex.Future), t.Key == "require":
+		case t.Is(lex.Future|lex.Light) && !t.Is(lex.We) && t.Key != "require" && hasClass(piece[:i], lex.Wh): // which forklift will be used
+		case t.Is(lex.Loaded | lex.State | lex.You | lex.Future), t.Key == "require", t.Past && t.Is(lex.Event|lex.Convey) && hasClass(piece[:i], lex.Wh):
 			return false
 		case t.Is(lex.Function | lex.Polite | lex.Info | lex.Generic | lex.Counter | lex.Inform | lex.Help | lex.Order | lex.Courtesy | lex.Convey | lex.Assist):
+		case (paper || hasClass(piece[:i], lex.Wh) || verbLast(t)) && !t.Past && (t.Is(lex.Event|lex.Thing) || g.asked(t.Key)): // what it was asked about
 		case !paper || t.Capital && i > 0 && !token.At(piece, i+1).Is(lex.Info):
 			return false
 		case !t.Is(lex.Event | lex.Thing):
@@ -160,7 +183,7 @@ func specifies(piece []token.Token, i int) bool {
 	if before.Is(lex.Article) {
 		before = token.At(piece, i-2)
 	}
-	return next.Is(lex.Info|lex.Generic) || before.Is(lex.Preposition) || verbLast(&piece[i]) && (next.Key == "of" || before.Key == "of")
+	return next.Is(lex.Info|lex.Generic) || next.Is(lex.Plain|lex.Thing) && !next.Past || before.Is(lex.Preposition) || verbLast(&piece[i]) && (next.Is(lex.Particle) && len(next.Key) > len("は") || next.Key == "of" || before.Key == "of")
 }
 
 // nearest gives the first word from token i, in one direction, that is not mere grammar.

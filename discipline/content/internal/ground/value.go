@@ -67,6 +67,12 @@ func sameRole(said, known *item, fact *claim) bool {
 		return false // only the origin has a particle of its own, so any other is the destination
 	case said.Kind == token.Word || said.Kind >= token.Code || said.label || known.label:
 		relative := func(r lex.Role) bool { return r == lex.Before || r == lex.Following || r == lex.Per }
+		if a >= lex.AtMost && b >= lex.AtMost {
+			return false
+		}
+		if (a == lex.Per || b == lex.Per) && said.Kind == token.Word && said.subject && known.subject && !fact.any(isAmount) {
+			return true // "labels must show" is said of each
+		}
 		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
 	case b == lex.NoRole && said.Kind == token.Time: // a meeting at ten is one from ten
 		return a == lex.About || a == lex.From && (fact.has("meet") || fact.has("audit") || fact.has("start"))
@@ -99,11 +105,16 @@ func sameThing(said, known *item) bool {
 func (g *grounder) holds(fact *claim, c *claim, said *item) *item {
 	for i := range fact.items {
 		known := &fact.items[i]
-		if known.IsValue() && g.same(said, known) && sameRole(said, known, fact) && sameThing(said, known) && !misled(fact, c, said, known) && g.agreesWithDate(c, said, known) {
+		if known.IsValue() && g.same(said, known) && sameRole(said, known, fact) && sameThing(said, known) && !misled(fact, c, said, known) && g.agreesWithDate(c, said, known) && !unbounds(fact, said) {
 			return known
 		}
 	}
 	return nil
+}
+
+// unbounds reports whether a figure is given as exact where the fact also has it as a bound: "under 4 mm (4 mm fails)".
+func unbounds(fact *claim, said *item) bool {
+	return said.role == lex.NoRole && said.measure && fact.any(func(it *item) bool { return it.role >= lex.AtMost && it.Key == said.Key && it.of == said.of })
 }
 
 // agreesWithDate makes the weekday of "Tuesday 6 October" come from that date, and not from another.

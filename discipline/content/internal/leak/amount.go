@@ -31,6 +31,9 @@ func (a amount) wholePart() string {
 	return ""
 }
 
+// abbreviatedScales are words that scale an amount of money, and mean something else elsewhere.
+var abbreviatedScales = map[string]float64{"m": 1e6, "mm": 1e6, "mil": 1e6, "b": 1e9}
+
 // amounts reports every reading of every figure.
 func amounts(text *fold.Text, tokens []token.Token, found func(amount)) {
 	const currency = lexicon.Currency | lexicon.MaybeCurrency
@@ -53,6 +56,11 @@ func amounts(text *fold.Text, tokens []token.Token, found func(amount)) {
 		a.label, a.year = false, false
 		if other, ok := token.Decimal(written, ','); ok && other != t.Key && strings.Contains(written, ".") {
 			found(amount{value: other, start: a.start, end: a.end, money: a.money, guess: true}) // 3.871
+		}
+		if scale := abbreviatedScales[next.Key]; scale > 0 && next.Kind == token.Word { // $1.25M, which may also be metres
+			if value, err := strconv.ParseFloat(a.value, 64); err == nil {
+				found(amount{value: token.Format(value * scale), start: a.start, end: int(next.End), money: a.money || token.At(tokens, i+2).Is(currency), guess: !a.money && !token.At(tokens, i+2).Is(currency)})
+			}
 		}
 		if value, last := spread(text.S, tokens, i); last > i {
 			found(amount{value: value, start: a.start, end: int(tokens[last].End), money: a.money, guess: !a.money && !token.At(tokens, last+1).Is(currency)})

@@ -39,6 +39,7 @@ const (
 	State
 	Hedge
 	Loaded
+	Light
 
 	Info
 	Inform
@@ -56,7 +57,6 @@ const (
 
 	Numeral
 	Scale
-	Point
 	Ordinal
 	Month
 	Weekday
@@ -84,13 +84,13 @@ var classNames = map[string]Class{
 	"because": Because, "that": That, "particle": Particle,
 
 	"generic": Generic, "count": Count, "loose": Loose, "event": Event, "thing": Thing, "unit": Unit, "counter": Counter,
-	"tag": Tag, "order": Order, "state": State, "hedge": Hedge, "loaded": Loaded,
+	"tag": Tag, "order": Order, "state": State, "hedge": Hedge, "loaded": Loaded, "light": Light,
 
 	"info": Info, "inform": Inform, "convey": Convey, "help": Help, "assist": Assist, "perceive": Perceive,
 	"request": Request, "offer": Offer, "courtesy": Courtesy, "farewell": Farewell, "wish": Wish, "polite": Polite,
 	"assent": Assent, "yes": Yes,
 
-	"numeral": Numeral, "scale": Scale, "point": Point, "ordinal": Ordinal, "month": Month, "weekday": Weekday,
+	"numeral": Numeral, "scale": Scale, "ordinal": Ordinal, "month": Month, "weekday": Weekday,
 	"relative": Relative, "clock": Clock, "meridiem": Meridiem, "mark": Mark, "after": After,
 
 	"currency": Currency, "maybe-currency": MaybeCurrency, "currency-code": CurrencyCode, "word": Plain, "cent": Cent, "foreign": Foreign,

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"io/fs"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -50,8 +51,9 @@ type Word struct {
 
 // Phrase is a run of words that reads as one.
 type Phrase struct {
-	Rest []*Word
-	Word *Word
+	Second *Word // Rest[0], kept here so that a search stays in one array
+	Rest   []*Word
+	Word   *Word
 }
 
 // Pattern is wording that breaks a rule.
@@ -62,7 +64,7 @@ type Pattern struct {
 
 // Step matches one token of a pattern.
 type Step struct {
-	Words  map[*Word]bool
+	Words  []*Word
 	Class  Class
 	Number bool
 	Past   bool // only a past form
@@ -77,8 +79,37 @@ type ending struct {
 // Lexicon is every language's entries together. It is immutable.
 type Lexicon struct {
 	words    map[string]*Word
-	prefixes map[string]*Word // of the words of unspaced scripts; nil unless the prefix is a word too
+	unspaced map[rune]*prefix // the words of unspaced scripts, by their first letter
 	endings  []ending
+}
+
+// prefix is a node of a trie.
+type prefix struct {
+	word    *Word // nil unless the prefix is a word too
+	letters []rune
+	longer  []*prefix // by each of the letters
+}
+
+func (p *prefix) then(r rune) *prefix {
+	if at := slices.Index(p.letters, r); at >= 0 {
+		return p.longer[at]
+	}
+	return nil
+}
+
+func (l *Lexicon) addUnspaced(w *Word) {
+	first, size := utf8.DecodeRuneInString(w.Text)
+	if l.unspaced[first] == nil {
+		l.unspaced[first] = &prefix{}
+	}
+	p := l.unspaced[first]
+	for _, r := range w.Text[size:] {
+		if p.then(r) == nil {
+			p.letters, p.longer = append(p.letters, r), append(p.longer, &prefix{})
+		}
+		p = p.then(r)
+	}
+	p.word = w
 }
 
 // Exact finds a folded word as it is listed.
@@ -133,12 +164,13 @@ func (l *Lexicon) Longest(text string) (found *Word) {
 // Starting yields the words of an unspaced script that the text starts with, the shortest first.
 func (l *Lexicon) Starting(text string) iter.Seq[*Word] {
 	return func(yield func(*Word) bool) {
-		for end := 0; end < len(text); {
-			_, size := utf8.DecodeRuneInString(text[end:])
-			end += size
-			if w, ok := l.prefixes[text[:end]]; !ok || w != nil && !yield(w) {
+		r, size := utf8.DecodeRuneInString(text)
+		for p := l.unspaced[r]; p != nil; p = p.then(r) {
+			if p.word != nil && !yield(p.word) {
 				return
 			}
+			text = text[size:]
+			r, size = utf8.DecodeRuneInString(text)
 		}
 	}
 }

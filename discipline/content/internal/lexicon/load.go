@@ -33,7 +33,7 @@ type loader struct {
 
 // Load reads every .txt file of a folder. An error names the file and the line.
 func Load(dir fs.FS) (*Lexicon, error) {
-	l := loader{Lexicon: &Lexicon{words: map[string]*Word{}, prefixes: map[string]*Word{}}}
+	l := loader{Lexicon: &Lexicon{words: map[string]*Word{}, unspaced: map[rune]*prefix{}}}
 	names, err := fs.Glob(dir, "*.txt")
 	if err != nil {
 		return nil, err
@@ -183,19 +183,14 @@ func (l *loader) word(text string) *Word {
 	w := &Word{Text: text, Concept: text, Language: l.language}
 	l.words[text] = w
 	if first, _ := utf8.DecodeRuneInString(text); fold.ScriptOf(first) > fold.Spaced {
-		for i := range text {
-			if _, ok := l.prefixes[text[:i]]; !ok {
-				l.prefixes[text[:i]] = nil
-			}
-		}
-		l.prefixes[text] = w
+		l.addUnspaced(w)
 	} else if parts := strings.Fields(text); len(parts) > 1 {
 		l.postpone(func() error {
 			words := make([]*Word, len(parts))
 			for i, part := range parts {
 				words[i] = l.lemma(part)
 			}
-			words[0].Phrases = append(words[0].Phrases, Phrase{words[1:], w})
+			words[0].Phrases = append(words[0].Phrases, Phrase{words[1], words[1:], w})
 			return nil
 		})
 	}
@@ -234,7 +229,7 @@ func (l *loader) pattern(rule string, fields []string, sets map[string]string) e
 			continue
 		}
 		field, past := strings.CutSuffix(field, "+past")
-		step := Step{Words: map[*Word]bool{}, Skip: skip, Past: past}
+		step := Step{Skip: skip, Past: past}
 		for choices := strings.Split(field, "|"); len(choices) > 0; choices = choices[1:] {
 			switch choice := choices[0]; {
 			case choice == "0":
@@ -245,8 +240,8 @@ func (l *loader) pattern(rule string, fields []string, sets map[string]string) e
 				step.Class |= classNames[choice[1:]]
 			case choice == "" || choice[0] == '@' || choice[0] == '$':
 				return fmt.Errorf("%q is not a word, a class or a set", choice)
-			default:
-				step.Words[l.lemma(choice)] = true
+			case !slices.Contains(step.Words, l.lemma(choice)):
+				step.Words = append(step.Words, l.lemma(choice))
 			}
 		}
 		p.Steps, skip = append(p.Steps, step), 0
@@ -254,7 +249,7 @@ func (l *loader) pattern(rule string, fields []string, sets map[string]string) e
 	if len(p.Steps) == 0 || len(p.Steps[0].Words) == 0 || p.Steps[0].Class != 0 || p.Steps[0].Number {
 		return errors.New("a pattern must start with words")
 	}
-	for w := range p.Steps[0].Words {
+	for _, w := range p.Steps[0].Words {
 		w.Patterns = append(w.Patterns, p)
 	}
 	return nil

@@ -3,6 +3,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/parleydesk/parley/discipline/content/internal/fold"
 	"github.com/parleydesk/parley/discipline/content/internal/lexicon"
 	"github.com/parleydesk/parley/discipline/content/internal/token"
@@ -26,7 +28,10 @@ func Find(text *fold.Text, tokens []token.Token) []Hit {
 			continue
 		}
 		for _, p := range t.Word.Patterns {
-			if last := match(p.Steps, tokens, i); last >= 0 && !disclaimed(p.Rule, tokens, i, last) {
+			if p.Steps[0].Past && !t.Past {
+				continue
+			}
+			if last := match(p.Steps[1:], tokens, i+1); last >= 0 && !disclaimed(p.Rule, tokens, i, last) {
 				hits = append(hits, Hit{p.Rule, int(t.Start), int(tokens[last].End)})
 			}
 		}
@@ -36,13 +41,13 @@ func Find(text *fold.Text, tokens []token.Token) []Hit {
 
 // match gives the last token that the steps take, starting at i, or -1. A gap crosses neither a negation nor a stop.
 func match(steps []lexicon.Step, tokens []token.Token, i int) int {
+	if len(steps) == 0 {
+		return i - 1
+	}
 	step := &steps[0]
 	for j := i; j <= i+step.Skip && j < len(tokens); j++ {
 		t := &tokens[j]
-		if (t.Is(step.Class) || step.Number && t.Kind == token.Number || t.Word != nil && step.Words[t.Word]) && (t.Past || !step.Past) {
-			if len(steps) == 1 {
-				return j
-			}
+		if (t.Is(step.Class) || step.Number && t.Kind == token.Number || t.Word != nil && slices.Contains(step.Words, t.Word)) && (t.Past || !step.Past) {
 			if last := match(steps[1:], tokens, j+1); last >= 0 {
 				return last
 			}

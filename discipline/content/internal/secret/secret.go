@@ -125,8 +125,10 @@ func (f *Finder) Find(text *fold.Text, letters []fold.Letter) []Hit {
 			})
 		}
 	}
+	var seen triples
+	seen.add(s)
 	for _, shape := range shapes {
-		if !slices.ContainsFunc(shape.cues, func(cue string) bool { return strings.Contains(s, cue) }) {
+		if !slices.ContainsFunc(shape.cues, func(cue string) bool { return seen.mayHave(cue) && strings.Contains(s, cue) }) {
 			continue
 		}
 		for _, at := range shape.pattern.FindAllStringIndex(s, -1) {
@@ -138,6 +140,29 @@ func (f *Finder) Find(text *fold.Text, letters []fold.Letter) []Hit {
 		}
 	}
 	return append(hits, signedTokens(s)...)
+}
+
+// triples is a hashed set of a text's runs of three bytes. One pass to fill it spares a search for most cues.
+type triples [256]uint64
+
+func triple(s string, i int) uint32 {
+	return (uint32(s[i])<<16 | uint32(s[i+1])<<8 | uint32(s[i+2])) * 0x9e3779b1 >> 18
+}
+
+func (t *triples) add(s string) {
+	for i := 0; i+2 < len(s); i++ {
+		h := triple(s, i)
+		t[h/64] |= 1 << (h % 64)
+	}
+}
+
+func (t *triples) mayHave(part string) bool {
+	for i := 0; i+2 < len(part); i++ {
+		if h := triple(part, i); t[h/64]&(1<<(h%64)) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func each(s, part string, found func(start, end int)) {

@@ -159,7 +159,7 @@ func numerals(tokens []Token) []Token {
 	for i := 0; i < len(tokens); n++ {
 		t := &tokens[i]
 		length := 1
-		if t.Is(lexicon.Numeral|lexicon.Scale) || t.Kind == Number && At(tokens, i+1).Is(lexicon.Scale) {
+		if t.Is(lexicon.Numeral|lexicon.Scale) || t.Kind == Number && (At(tokens, i+1).Is(lexicon.Scale) || At(tokens, i+1).Key == "point") {
 			var value float64
 			if value, length = numeral(tokens[i:]); length > 1 {
 				t.Word, t.Class = nil, tokens[i+length-1].Class&lexicon.Ordinal
@@ -168,6 +168,10 @@ func numerals(tokens []Token) []Token {
 				t.Spelled = t.Kind == Word
 				t.Kind, t.Key, t.End, t.Class = Number, Format(value), tokens[i+length-1].End, t.Class&lexicon.Ordinal
 			}
+		}
+		if t.Kind == Number && At(tokens, n-1).Key == "minus" && t.Key[0] != '-' && At(tokens, n-2).Kind != Number && At(tokens, n-2).Key != "or" {
+			n--
+			t.Key, t.Start = "-"+t.Key, tokens[n].Start
 		}
 		if n != i {
 			tokens[n] = *t
@@ -236,7 +240,11 @@ read:
 			previous, scaled = value, false
 		case scaled && t.Is(lexicon.And) && next.Is(lexicon.Numeral) && t.Word.Language == next.Word.Language && !t.Word.Language.VerbLast:
 			continue
-		case t.Is(lexicon.Point) && next.Is(lexicon.Numeral):
+		case t.Key == "point" && next.Kind == Number && !scaled && atoi(next.Key) >= 0: // 655 point 25
+			fraction, _ := strconv.ParseFloat("0."+strings.Repeat("0", max(0, int(next.End-next.Start)-len(next.Key)))+next.Key, 64)
+			terms[len(terms)-1] += fraction
+			i++
+		case t.Key == "point" && next.Is(lexicon.Numeral):
 			for place := 0.1; At(tokens, i+1).Is(lexicon.Numeral) && place > 1e-6; place /= 10 {
 				i++
 				if value := tokens[i].Word.Value; value < 10 {

@@ -214,7 +214,7 @@ func (s *scanner) mark(i int, r rune, size int) int {
 		}
 	case '-', '~':
 		switch {
-		case r == '-' && digit(after) && s.last().Kind != Number && (before == ' ' || before >= utf8.RuneSelf && !s.last().Is(lexicon.Mark)):
+		case r == '-' && digit(after) && s.last().Kind != Number && (before == ' ' || before == '\n' && s.at(i+1) != ' ' && i == 0 || before == ':' || before == '(' || before >= utf8.RuneSelf && !s.last().Is(lexicon.Mark)):
 			return s.number(i)
 		case before == '\n' && r == '-', letter(before) && alnum(after) && !s.last().Is(lexicon.Weekday|lexicon.Meridiem|lexicon.Month), digit(before) && letter(after):
 			return end

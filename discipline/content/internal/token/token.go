@@ -54,7 +54,7 @@ func (t *Token) Is(c lexicon.Class) bool { return t.Class&c != 0 }
 
 // Unknown reports whether the token is a word that no language gives a part to play.
 func (t *Token) Unknown() bool {
-	return t.Kind == Word && t.Class&^(lexicon.MaybeCurrency|lexicon.CurrencyCode|lexicon.Company) == 0 && t.Role == lexicon.NoRole
+	return t.Kind == Word && t.Class&^(lexicon.MaybeCurrency|lexicon.CurrencyCode|lexicon.Company|lexicon.Light) == 0 && t.Role == lexicon.NoRole
 }
 
 // Read appends a text's tokens to buf, which must be empty.
@@ -87,13 +87,13 @@ func Phrases(tokens []Token) []Token {
 }
 
 func phraseAt(tokens []Token) *lexicon.Phrase {
-	if tokens[0].Word == nil {
+	if tokens[0].Word == nil || len(tokens) < 2 || tokens[1].Word == nil {
 		return nil
 	}
-	phrases := tokens[0].Word.Phrases
+	phrases, second := tokens[0].Word.Phrases, tokens[1].Word
 next:
 	for p := range phrases {
-		if len(phrases[p].Rest) >= len(tokens) {
+		if phrases[p].Second != second || len(phrases[p].Rest) >= len(tokens) {
 			continue
 		}
 		for i, w := range phrases[p].Rest {

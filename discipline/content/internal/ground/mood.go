@@ -1,0 +1,100 @@
+package ground
+
+import (
+	"slices"
+
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// imperative reports whether text tells its reader what to do.
+func imperative(tokens []token.Token) bool {
+	tokens = bare(tokens)
+	if len(tokens) < 2 {
+		return false
+	}
+	first, next, last := &tokens[0], &tokens[1], &tokens[len(tokens)-1]
+	if verbLast(last) {
+		return last.Is(lex.Request) || last.Key == "instruction"
+	}
+	return first.Is(lex.Request) || first.Key == "do" && next.Is(lex.Not) ||
+		first.Kind == token.Word && !first.Past && (meaningful(first) || first.Is(lex.Convey)) && !first.Is(lex.Hedge|lex.Thing) &&
+			(next.Is(lex.Article) && next.Key != "'s" || next.Key == "all" || first.Is(lex.Light) && next.Key != ":") && !finite(tokens[:min(len(tokens), 4)])
+}
+
+// changesMood reports whether a claim turns what may or will be into what is, or what is given into what is asked for.
+func changesMood(fact, c *claim) bool {
+	if c.asking {
+		return false
+	}
+	if fact.has("allow") && !fact.denied && !c.has("allow") && !c.can || hasKey(c.tokens, "if possible") && !hasKey(fact.tokens, "if possible") {
+		return true
+	}
+	for i := range c.items {
+		said := &c.items[i]
+		at := find(fact.tokens, said.Token)
+		if said.Kind != token.Word || said.inherited || at < 0 || verbLast(said.Token) || verbLast(&fact.tokens[at]) {
+			continue
+		}
+		if said.Past && !said.Is(lex.State|lex.Hedge) && pending(fact.tokens, at) && happened(c, said) {
+			return true
+		}
+		if said.Key == "provide" && fact.tokens[at].Past && !fact.has("require") && (imperative(c.tokens) || c.has("require")) {
+			return true
+		}
+	}
+	return false
+}
+
+// pending reports whether the verb at i is only planned, required or expected.
+func pending(tokens []token.Token, i int) bool {
+	for i--; token.At(tokens, i).Key == "be" || token.At(tokens, i).Key == "been" || token.At(tokens, i).Key == "have"; i-- {
+	}
+	t := token.At(tokens, i)
+	return t.Is(lex.Future|lex.Can) || t.Key == "to" || t.Key == "require" || t.Key == "should"
+}
+
+// happened reports whether a past form says that something has been done. With a day, "is shipped on 3 May" only gives a plan.
+func happened(c *claim, verb *item) bool {
+	if pending(c.tokens, verb.at) {
+		return false
+	}
+	switch before := token.At(c.tokens, verb.at-1); {
+	case before.Is(lex.Done), before.Is(lex.Verb) && before.Is(lex.Perceive), !finite(c.tokens) && !c.has("require") && !imperative(c.tokens):
+		return true
+	default:
+		return before.Is(lex.Verb) && verb.at == len(c.tokens)-1
+	}
+}
+
+// negationMoves reports whether a denial in a fact's relative clause has gone to another verb: "who do not have a pass must report".
+func negationMoves(fact, c *claim) bool {
+	not := slices.IndexFunc(fact.tokens, func(t token.Token) bool { return t.Is(lex.Not) })
+	if not < 0 || verbLast(&fact.tokens[not]) || !hasClass(fact.tokens[:not], lex.Wh) && fact.tokens[not].Key != "without" || not == 0 {
+		return false
+	}
+	at := slices.IndexFunc(c.tokens, func(t token.Token) bool { return t.Is(lex.Not | lex.Opposite) })
+	return at >= 0 && nearest(c.tokens, at, 1).Key != nearest(fact.tokens, not, 1).Key
+}
+
+// addsRate reports whether a claim makes a rate of a fact's total: "48 racks on 2 pallets" as "48 racks per pallet".
+func addsRate(fact, c *claim) bool {
+	isRate := func(it *item) bool { return it.role == lex.Per }
+	if !c.any(isAmount) || !c.any(isRate) || fact.any(isRate) {
+		return false
+	}
+	limit := fact.any(func(it *item) bool { return it.role == lex.AtMost || it.role == lex.AtLeast }) // holds of each
+	return !limit || c.any(func(it *item) bool { return isRate(it) && !it.subject })
+}
+
+// takesSubjectsPlace reports whether a claim's subject is only an object of the same verb in its fact.
+func takesSubjectsPlace(fact, c *claim) bool {
+	if len(c.items) < 2 || len(fact.items) < 3 || c.asking {
+		return false
+	}
+	subject, verb, doer := &c.items[0], &c.items[1], &fact.items[0]
+	if !isParty(subject) || !isParty(doer) || c.has(doer.Key) || verb.at != subject.at+1 || verb.Past || verbLast(verb.Token) {
+		return false
+	}
+	return fact.items[1].Key == verb.Key
+}

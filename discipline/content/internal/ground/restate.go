@@ -1,0 +1,109 @@
+package ground
+
+import (
+	"slices"
+
+	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
+	"github.com/parleydesk/parley/discipline/content/internal/token"
+)
+
+// restated reports whether a statement says all that some sentence of a fact says, and no more.
+// With nothing left out, it needs less of the sentence's structure than a claim does.
+func (g *grounder) restated(tokens []token.Token) bool {
+	said := newClaim(g.spelledOut(tokens))
+	for i := range g.sources {
+		s := &g.sources[i]
+		for _, part := range append(segments(s.tokens, isSemicolon), s.tokens) {
+			if len(part) > longest || hasKey(part, ":") && len(part) < len(s.tokens) { // a field is nothing without its row
+				continue
+			}
+			if fact := newClaim(part); g.restates(&fact, &said) && !rearranged(part, said.tokens) {
+				g.leaning = append(g.leaning[:0], i)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (g *grounder) restates(fact, c *claim) bool {
+	directs := imperative(c.tokens)
+	if len(fact.items) < 2 || !sameDenials(fact, c) || c.party != fact.party && (c.party == lex.We || fact.party == lex.We) ||
+		directs && c.any(isAmount) && hasClass(fact.tokens, lex.Order) && !fact.has("require") || c.can && !fact.can && !mayAdd(fact, c, "can") {
+		return false
+	}
+	added := 0
+	for i := range c.items {
+		switch it := &c.items[i]; {
+		case it.IsValue():
+			if !fact.any(func(known *item) bool { return g.restatesValue(fact, c, it, known) }) {
+				return false
+			}
+		case says(fact, it), idle(c, it):
+		case it.Is(lex.Light) && !fact.has(it.Key) && mayAdd(fact, c, it.Key):
+			added++
+		default:
+			return false
+		}
+	}
+	return added <= 2 && g.differs(fact, c, 0) == nil && !fact.any(func(known *item) bool {
+		if known.IsValue() {
+			return !c.any(func(it *item) bool { return it.IsValue() && g.same(it, known) })
+		}
+		return !c.has(known.Key) && !known.Is(lex.Light) && known.Key != "supplier"
+	})
+}
+
+func (g *grounder) restatesValue(fact, c *claim, said, known *item) bool {
+	if !known.IsValue() || !g.same(said, known) || !sameRole(said, known, fact) || misled(fact, c, said, known) || !g.agreesWithDate(c, said, known) {
+		return false
+	}
+	if said.measure || known.measure || said.label || known.label || !said.loose && !known.loose {
+		return sameThing(said, known) || !said.measure && !said.label && !known.label && said.of == known.of
+	}
+	return true
+}
+
+// sameDenials reports whether both deny nothing, or one and the same thing.
+func sameDenials(fact, c *claim) bool {
+	denials := func(tokens []token.Token) (n int) {
+		for i := range tokens {
+			if tokens[i].Is(lex.Not | lex.Opposite) {
+				n++
+			}
+		}
+		return n
+	}
+	n := denials(fact.tokens)
+	return n == denials(c.tokens) && (n == 0 || n == 1 && len(pieces(fact.tokens)) == 1 && len(pieces(c.tokens)) == 1)
+}
+
+// mayAdd reports whether a light word only spells out what a note or a rule leaves unsaid.
+func mayAdd(fact, c *claim, key string) bool {
+	note, dated := !finite(fact.tokens) && !fact.done, fact.any(isDay)
+	bounded := fact.any(func(it *item) bool { return it.role >= lex.AtMost && it.role != lex.About })
+	rule := imperative(fact.tokens) || fact.has("require") || bounded
+	switch key {
+	case "can":
+		return c.party != lex.We && (fact.denied || bounded || note && !dated && !rule && !c.any(func(it *item) bool { return it.Is(lex.Light) }))
+	case "allow":
+		return forbids(fact)
+	case "require":
+		return (rule || note && !dated) && !fact.can && !fact.denied && !hasClass(fact.tokens, lex.State|lex.Order) || rule && imperative(fact.tokens) && !fact.denied
+	}
+	if c.can && !fact.can || fact.denied {
+		return false
+	}
+	place := hasClass(fact.tokens, lex.Tag|lex.Generic) && !hasClass(fact.tokens, lex.Order|lex.Count)
+	return rule || !dated && !hasClass(fact.tokens, lex.Order) && (note || place && imperative(c.tokens)) ||
+		key != "use" && slices.ContainsFunc(fact.items, func(it item) bool { return it.Is(lex.Light) && !c.has(it.Key) })
+}
+
+// forbids reports whether a denial is a rule, as "no parking" is and "no forklift" is not.
+func forbids(fact *claim) bool {
+	if !fact.denied || fact.has("require") || fact.done {
+		return false
+	}
+	return fact.can || fact.has("accept") || imperative(fact.tokens) ||
+		fact.tokens[0].Key == "no" && !finite(fact.tokens) && fact.any(func(it *item) bool { return isEvent(it) || it.Key == "park" || it.Key == "stack" })
+}
