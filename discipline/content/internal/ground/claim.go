@@ -96,7 +96,7 @@ func newClaim(tokens []token.Token) claim {
 			c.party = t.Class & (lex.We | lex.You)
 		}
 		switch {
-		case t.Is(lex.Done) && (t.Is(lex.Verb) || token.At(tokens, i+1).Is(lex.Event) || verbLast(t) && !t.Is(lex.That)):
+		case t.Is(lex.Done) && (t.Is(lex.Verb) || token.At(tokens, i+1).Is(lex.Event) || verbLast(t) && (!t.Is(lex.That) || i == len(tokens)-1)):
 			c.done = true
 		case t.Past && t.Is(lex.Event): // "it shipped" and "has shipped", but not "is shipped"
 			before := token.At(tokens, i-1)
@@ -220,6 +220,10 @@ func (c *claim) bindNumbers() {
 		case after != nil && ordinal && after.Is(lex.Tag):
 			it.of, it.head, it.label, after.anchor = after.Key, after.Key, true, true
 			it.role = max(it.role, after.role)
+		case before != nil && before.Is(lex.Order) && it.Kind == token.Number && (before.Past || after != nil && c.tokens[it.at-1].Key == ":"): // ordered: 146
+			if it.loose = after == nil; after != nil {
+				it.of, it.head, after.anchor = after.Key, after.Key, true
+			}
 		case before != nil && before.Is(lex.Tag) && !counted && (after == nil || !after.Is(lex.Thing) || it.Kind == token.Code):
 			it.of, it.head, it.label, before.anchor = before.Key, before.Key, true, true
 			it.order = before.Is(lex.Order)

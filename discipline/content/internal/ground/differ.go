@@ -14,6 +14,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		return g.missAll(Contradicted, c.tokens, depth)
 	}
 	timeless := c.asking || c.has("tracking") && !c.any(isPredicate) || // a parcel keeps its number
+		fact.has("change") && verbLast(&c.tokens[len(c.tokens)-1]) && !finite(fact.tokens) ||
 		fact.done && !c.denied && c.tokens[len(c.tokens)-1].Key == "standing" // 受領しております
 	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
 		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) ||
@@ -86,6 +87,9 @@ func recast(fact, c *claim) bool {
 	}
 	if len(fact.items) > 0 && isParty(&fact.items[0]) && c.any(byWord) && !fact.any(byWord) && c.any(func(it *item) bool { return it.subject && it.Key == fact.items[0].Key }) {
 		return true // the doer has become the subject of a passive
+	}
+	if c.party != 0 && fact.party == 0 && !c.asking && fact.any(func(it *item) bool { return token.At(fact.tokens, it.at+1).Key == "subject" && !c.has(it.Key) }) {
+		return true
 	}
 	related := fact.any(func(it *item) bool { return noun(it) && it.Unknown() && !it.Capital && !it.subject })
 	if related && c.any(isAgent) == fact.any(isAgent) && !verbLast(&c.tokens[len(c.tokens)-1]) && moved(true) && moved(false) {

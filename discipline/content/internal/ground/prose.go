@@ -68,7 +68,7 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 				// An order number says which order is meant, and nothing about it.
 				evidence = evidence || !it.numbersOrder() || c.asking && !c.any(isEvent) || !fact.any(isDay) ||
 					known.label && known.of != "order" && !it.subject && c.has(known.of) && !c.any(isPredicate) // the tracking number is …
-			} else if !g.repeated(fact, it) {
+			} else if !g.repeated(fact, it) && !perOne(fact, it) {
 				return g.miss(Misplaced, it.Token, depth)
 			}
 			depth += 2
@@ -91,6 +91,11 @@ func (g *grounder) entails(fact, c *claim) *Miss {
 		return g.missAll(Unsupported, c.tokens, 0)
 	}
 	return g.differs(fact, c, depth+1)
+}
+
+// perOne reports whether a number is only the "one" of a rate that the fact has: 1箱あたり.
+func perOne(fact *claim, it *item) bool {
+	return it.Key == "1" && it.role == lex.Per && fact.any(func(known *item) bool { return known.role == lex.Per && known.Key == it.head })
 }
 
 // standsWithoutValues reports whether a claim may leave out all of a fact's values. "The dock is open"

@@ -89,7 +89,7 @@ func mayAdd(fact, c *claim, key string) bool {
 	case "allow":
 		return forbids(fact)
 	case "require":
-		return (rule || note && !dated) && !fact.can && !fact.denied && !hasClass(fact.tokens, lex.State|lex.Order) || rule && imperative(fact.tokens) && !fact.denied
+		return (rule || note && !dated) && !fact.can && (!fact.denied || hasKey(fact.tokens, "than")) && !hasClass(fact.tokens, lex.State|lex.Order) || rule && imperative(fact.tokens) && !fact.denied
 	}
 	if c.can && !fact.can || fact.denied {
 		return false

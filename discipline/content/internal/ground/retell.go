@@ -1,6 +1,8 @@
 package ground
 
 import (
+	"strings"
+
 	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
 	"github.com/parleydesk/parley/discipline/content/internal/token"
 )
@@ -18,7 +20,7 @@ func (g *grounder) retells(fact, c *claim, word *item) bool {
 		if token.At(c.tokens, word.at+1).Kind == token.Number && !word.Past { // a carton holds what it contains
 			return hasKey(fact.tokens, "contain") && c.party == 0
 		}
-		return word.Past && dated && (fact.has("survey") || fact.has("audit") || fact.has("meet") || fact.has("train")) && token.At(c.tokens, word.at+1).Role == lex.NoRole
+		return word.Past && dated && (hasKey(fact.tokens, "take place") || fact.has("survey") || fact.has("audit") || fact.has("meet") || fact.has("train")) && token.At(c.tokens, word.at+1).Role == lex.NoRole
 	case "remain":
 		return dated && !c.any(isAmount) && c.any(isPredicate)
 	case "open": // receiving hours
@@ -26,7 +28,13 @@ func (g *grounder) retells(fact, c *claim, word *item) bool {
 	case "handle": // whoever is the contact for a matter handles it
 		return fact.has("contact") && !word.Past && keepsWords(fact, c, "contact")
 	case "contact":
-		return fact.has("handle") && keepsWords(fact, c, "handle")
+		mailbox := c.any(func(it *item) bool { return it.Kind == token.Link && strings.Contains(it.Key, "@") }) // is for writing to
+		return fact.has("handle") && keepsWords(fact, c, "handle") || mailbox && c.party != lex.We && !word.Past
+	case "start", "finish": // of a period that the fact gives by its ends
+		from, to := fact.any(func(it *item) bool { return isDay(it) && it.role == lex.From }), fact.any(func(it *item) bool { return isDay(it) && it.role == lex.To })
+		return from && to && !fact.has("change") && !word.Past && c.any(func(it *item) bool { return isDay(it) && it.lead == word.Key })
+	case "run":
+		return fact.has("start") && !word.Past && c.any(func(it *item) bool { return it.role == lex.From })
 	case "close": // at the end of its hours
 		return fact.has("open") && !fact.denied && (c.any(isDay) || !fact.any(isDay)) && c.any(func(it *item) bool { return isTime(it) && it.lead == "close" })
 	case "take":

@@ -74,6 +74,10 @@ func sameRole(said, known *item, fact *claim) bool {
 			return true // "labels must show" is said of each
 		}
 		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
+	case a == lex.To && b == lex.AtMost && said.measure && !fact.any(func(it *item) bool { return it.role == lex.From }):
+		return true // 800kgまで
+	case isDay(said) && (spans(said, known) || spans(known, said)):
+		return true
 	case b == lex.NoRole && said.Kind == token.Time: // a meeting at ten is one from ten
 		return a == lex.About || a == lex.From && (fact.has("meet") || fact.has("audit") || fact.has("start"))
 	case a == lex.NoRole && said.lead == "close" && said.Kind == token.Time:
@@ -82,6 +86,11 @@ func sameRole(said, known *item, fact *claim) bool {
 		return b == lex.From && said.Kind == token.Time || b == lex.To && fact.has("change")
 	}
 	return a == lex.To && b == lex.NoRole && said.Kind == token.Number && !said.measure || a == lex.By && b == lex.To && !fact.has("change") || a == lex.To && b == lex.By
+}
+
+// spans reports whether one day is an end of a period, and the other the day on which it starts or finishes.
+func spans(end, day *item) bool {
+	return day.role == lex.NoRole && (end.role == lex.From && day.lead == "start" || end.role == lex.To && day.lead == "finish")
 }
 
 // sameThing reports whether two equal numbers count, measure or label the same thing.

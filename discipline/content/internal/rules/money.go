@@ -29,7 +29,8 @@ func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bo
 		}
 		for j := i - 1; j >= max(0, i-3) && !tokens[j].Is(lexicon.Function|lexicon.Unit|lexicon.Thing); j-- {
 			if tokens[j].Kind != token.Word {
-				return j, i, tokens[j].Kind == token.Number
+				label := token.At(tokens, j-1) // the ISPM 15 mark
+				return j, i, tokens[j].Kind == token.Number && (!label.Is(lexicon.Tag) || label.Is(lexicon.Thing|lexicon.Info))
 			}
 		}
 		return first, last, i < last && len(t.Key) <= 3 // Rs 500
@@ -102,5 +103,5 @@ func prefixed(t *token.Token, counted bool) bool {
 		return false
 	}
 	w := lexicon.Default().Exact(t.Key[1:])
-	return w != nil && (w.Class.Has(lexicon.Currency) || counted && w.Class.Has(lexicon.MaybeCurrency))
+	return w != nil && (w.Class.Has(lexicon.Currency) || counted && w.Class.Has(lexicon.MaybeCurrency) && (t.Capital || !w.Class.Has(lexicon.CurrencyCode)))
 }

@@ -190,7 +190,7 @@ func meansNumber(before *Token, tokens []Token) bool {
 	case !t.Is(lexicon.Function | lexicon.Loose), before.Is(lexicon.Month | lexicon.Tag):
 		return true
 	case next.Unknown():
-		return !next.Capital && !before.Is(lexicon.Article)
+		return !next.Capital && (!before.Is(lexicon.Article) || t.Is(lexicon.Ordinal))
 	case next.Key == "of":
 		return t.Is(lexicon.Ordinal) && At(tokens, 2).Is(lexicon.Month)
 	}

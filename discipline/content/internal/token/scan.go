@@ -145,6 +145,9 @@ func (s *scanner) word(start, end int) {
 	}
 	t := s.last()
 	t.Past, t.Capital, t.Script = past, s.text.Upper(start), fold.Spaced
+	if t.Capital && t.Is(lexicon.Counter) && s.at(end) == ' ' && digit(s.at(end+1)) && At(s.out, len(s.out)-2).Kind != Number {
+		t.Class = lexicon.Tag | lexicon.Thing // Unit 6, in an address
+	}
 }
 
 // chunk finds the end of letters and digits joined by hyphens, slashes or underscores.
