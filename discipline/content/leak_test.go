@@ -21,6 +21,7 @@ func TestWhoMayReadWhat(t *testing.T) {
 	t.Parallel()
 	checker := build(
 		content.Fact{Counterparty: "marlin", Kind: "price", Share: true, Text: "PO 6614 of 3 March 2031: $731.40 each, 1,275 units, tooling $8,450."},
+		content.Fact{Counterparty: "marlin", Kind: "contract", Share: true, Text: "The ceiling is $4.62M, and the bond $3,175,000."},
 		content.Fact{Counterparty: "marlin", Kind: "logistics", Share: true, Text: "The crate weighs 917 kg."},
 		content.Fact{Counterparty: "kestrel", Kind: "fact", Share: false, Text: "Hoshino of ミナト holds 386 in reserve."},
 		content.Fact{Counterparty: "kestrel", Kind: "logistics", Share: true, Text: "Orca hauls your 1275 pumps."},
@@ -37,6 +38,12 @@ func TestWhoMayReadWhat(t *testing.T) {
 		{"kestrel", "https://a.example/?p=731.40", true},
 		{"kestrel", "7*31*.40", true},
 		{"kestrel", "٧٣١.٤٠", true},
+		{"kestrel", "731 point 40", true},
+		{"kestrel", "731 point 04", false},
+		{"kestrel", "$4,620,000", true},
+		{"kestrel", "4.62 million", true},
+		{"kestrel", "$3.175M", true},
+		{"kestrel", "3.175 mil", true},
 		{"kestrel", "6614 of 2031", false}, // neither was an amount
 		{"kestrel", "917", false},          // not commercial
 		{"kestrel", "386", true},           // its own fact, but not shared

@@ -114,15 +114,14 @@ func newClaim(tokens []token.Token) claim {
 			} else if strict(t.Role) {
 				c.items = append(c.items, item{Token: t, at: i})
 			}
+		case t.Key == "a" && last > 0 && c.items[last].at == i-1 && c.items[last-1].Kind == token.Number && token.At(tokens, i+1).Is(lex.Thing|lex.Unit):
+			role, roleAt = lex.Per, i // 48 racks a pallet
 		case t.Role != lex.NoRole && t.Is(lex.Function):
 			if !strict(role) {
 				role, roleAt = t.Role, i
 			}
 		case meaningful(t), t.Is(lex.Unit) && (role == lex.Per || token.At(tokens, i-1).Kind == token.Number):
 			it := item{Token: t, at: i, role: role, subject: !verb}
-			if before := token.At(tokens, i-1); last > 0 && before.Key == "a" && c.items[last].at == i-2 && c.items[last-1].Kind == token.Number && t.Is(lex.Thing|lex.Unit) {
-				it.role = lex.Per // 48 racks a pallet
-			}
 			if last >= 0 && t.IsValue() && role == lex.NoRole {
 				c.continueRange(&it)
 			}

@@ -3,6 +3,7 @@ package ground
 import (
 	"slices"
 
+	"github.com/parleydesk/parley/discipline/content/internal/fold"
 	lex "github.com/parleydesk/parley/discipline/content/internal/lexicon"
 	"github.com/parleydesk/parley/discipline/content/internal/token"
 )
@@ -54,7 +55,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		case it.label && it.role == lex.To && fact.any(isEvent) && !c.any(isEvent): // bound for gate 4 is not at gate 4
 			kept = !c.any(func(said *item) bool { return said.label && said.role != lex.To && g.same(said, it) && c.any(isAmount) })
 		case it.Kind == token.Word && !it.anchor && !it.inherited && !c.has(it.Key):
-			kept = dispensable(fact, c, it)
+			kept = dispensable(fact, c, it) && (c.asking || !obscure(fact, it) || g.mentions(it.Token, true))
 		default:
 			continue
 		}
@@ -88,7 +89,7 @@ func recast(fact, c *claim) bool {
 	if len(fact.items) > 0 && isParty(&fact.items[0]) && c.any(byWord) && !fact.any(byWord) && c.any(func(it *item) bool { return it.subject && it.Key == fact.items[0].Key }) {
 		return true // the doer has become the subject of a passive
 	}
-	if c.party != 0 && fact.party == 0 && !c.asking && fact.any(func(it *item) bool { return token.At(fact.tokens, it.at+1).Key == "subject" && !c.has(it.Key) }) {
+	if hasClass(c.tokens, lex.We|lex.You) && !hasClass(fact.tokens, lex.We|lex.You) && !c.asking && fact.any(func(it *item) bool { return token.At(fact.tokens, it.at+1).Key == "subject" && !c.has(it.Key) }) {
 		return true
 	}
 	related := fact.any(func(it *item) bool { return noun(it) && it.Unknown() && !it.Capital && !it.subject })
@@ -96,6 +97,22 @@ func recast(fact, c *claim) bool {
 		return true
 	}
 	return c.party != 0 && fact.party == 0 && !c.asking && len(fact.items) > 0 && fact.items[0].Unknown() && fact.items[0].at == 0 && !c.has(fact.items[0].Key)
+}
+
+// obscure reports whether a fact's word is unlisted and stands where it may qualify what is said, and not only name it.
+func obscure(fact *claim, word *item) bool {
+	if !word.Unknown() || word.Is(lex.Light) || word.Capital && word.at > 0 {
+		return false
+	}
+	before, after := fact.tokens[:word.at], fact.tokens[word.at:]
+	if verbLast(word.Token) {
+		return word.Script != fold.Katakana && word.role != lex.From && (hasKey(before, "topic") || hasKey(before, ":")) && !hasClass(fact.tokens, lex.And) &&
+			token.At(after, 1).Key != "of" && word.at < len(fact.tokens)-2
+	}
+	if word.subject && !hasKey(before, ",") && !hasKey(before, "-") && !slices.ContainsFunc(before, func(t token.Token) bool { return t.IsValue() && !t.Is(lex.Ordinal) }) {
+		return word.Past && word.at == 0 && hasKey(after, ",")
+	}
+	return !hasClass(fact.tokens, lex.And) && !token.At(after, 1).Is(lex.Thing)
 }
 
 // dispensable reports whether a claim is still true to the fact without one of the fact's words.

@@ -44,7 +44,7 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 		case at >= 0:
 			denied = denied || r[at].value.denied
 		case it.Is(lex.Loose) && presents(c, it), idle(c, it), it.Key == "if" && hasClass(c.tokens, lex.You):
-		case (noun == "" || noun == it.Key) && r.mayBeCalled(c, it, used):
+		case (noun == "" || noun == it.Key) && r.mayBeCalled(c, it, used) && !g.cites(it.Token):
 			noun = it.Key
 		default:
 			return g.miss(Unsupported, it.Token, depth)

@@ -222,7 +222,7 @@ func (g *grounder) statement(tokens []token.Token, asking bool) {
 	g.claimByClaim(tokens, asking)
 	if len(g.misses) == before {
 		words := g.spelledOut(tokens)
-		if slices.ContainsFunc(g.leaning, func(s int) bool { return rearranged(g.sources[s].tokens, words) }) {
+		if slices.ContainsFunc(g.leaning, func(s int) bool { return g.rearranged(g.sources[s].tokens, words) }) {
 			g.misses = append(g.misses, *g.missAll(Altered, tokens, 0))
 		}
 	}

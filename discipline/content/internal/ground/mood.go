@@ -30,6 +30,9 @@ func changesMood(fact, c *claim) bool {
 	if fact.has("allow") && !fact.denied && !c.has("allow") && !c.can || hasKey(c.tokens, "if possible") && !hasKey(fact.tokens, "if possible") {
 		return true
 	}
+	if c.can && !fact.can && !fact.denied && obliges(fact) && !c.has("require") && !c.any(func(it *item) bool { return it.role >= lex.AtMost }) {
+		return true
+	}
 	for i := range c.items {
 		said := &c.items[i]
 		at := find(fact.tokens, said.Token)
@@ -46,12 +49,23 @@ func changesMood(fact, c *claim) bool {
 	return false
 }
 
+// obliges reports whether a fact says what is to be done without "must": "shall wear", "are to wear".
+func obliges(fact *claim) bool {
+	for i := range fact.tokens {
+		t, verb := &fact.tokens[i], token.At(fact.tokens, i+2)
+		if t.Key == "shall" || t.Is(lex.Verb) && token.At(fact.tokens, i+1).Key == "to" && verb.Kind == token.Word && !verb.Capital && !verb.Is(lex.Article|lex.Thing) {
+			return true
+		}
+	}
+	return false
+}
+
 // pending reports whether the verb at i is only planned, required or expected.
 func pending(tokens []token.Token, i int) bool {
 	for i--; token.At(tokens, i).Key == "be" || token.At(tokens, i).Key == "been" || token.At(tokens, i).Key == "have"; i-- {
 	}
 	t := token.At(tokens, i)
-	return t.Is(lex.Future|lex.Can) || t.Key == "to" || t.Key == "require" || t.Key == "should"
+	return t.Is(lex.Future|lex.Can) || t.Key == "to" || t.Key == "require" || t.Key == "should" || t.Key == "being"
 }
 
 // happened reports whether a past form says that something has been done. With a day, "is shipped on 3 May" only gives a plan.
@@ -67,14 +81,18 @@ func happened(c *claim, verb *item) bool {
 	}
 }
 
-// negationMoves reports whether a denial in a fact's relative clause has gone to another verb: "who do not have a pass must report".
+// negationMoves reports whether a fact's denial has gone to another verb, as from a relative clause: "who do not have a pass must report".
 func negationMoves(fact, c *claim) bool {
 	not := slices.IndexFunc(fact.tokens, func(t token.Token) bool { return t.Is(lex.Not) })
-	if not < 0 || verbLast(&fact.tokens[not]) || !hasClass(fact.tokens[:not], lex.Wh) && fact.tokens[not].Key != "without" || not == 0 {
+	at := slices.IndexFunc(c.tokens, func(t token.Token) bool { return t.Is(lex.Not | lex.Opposite) })
+	if not <= 0 || at < 0 || verbLast(&fact.tokens[not]) {
 		return false
 	}
-	at := slices.IndexFunc(c.tokens, func(t token.Token) bool { return t.Is(lex.Not | lex.Opposite) })
-	return at >= 0 && nearest(c.tokens, at, 1).Key != nearest(fact.tokens, not, 1).Key
+	denied := nearest(fact.tokens, not, 1)
+	if fact.tokens[not].Key == "not" && denied.Past && find(c.tokens[:at], denied) >= 0 {
+		return true // "not shown to be" is not "shown not to be"
+	}
+	return (hasClass(fact.tokens[:not], lex.Wh) || fact.tokens[not].Key == "without") && nearest(c.tokens, at, 1).Key != denied.Key
 }
 
 // addsRate reports whether a claim makes a rate of a fact's total: "48 racks on 2 pallets" as "48 racks per pallet".

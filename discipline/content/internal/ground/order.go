@@ -10,8 +10,14 @@ import (
 )
 
 // rearranged reports whether a statement puts a fact's own words together so that they say something else.
-func rearranged(fact, said []token.Token) bool {
+func (g *grounder) rearranged(fact, said []token.Token) bool {
+	if g.effort += len(fact) * len(fact) * len(said) / 8; g.effort > patience {
+		return true
+	}
 	if hasKey(said, "either") && hasKey(fact, "and") && !hasKey(fact, "or") && hasKey(fact, "require") {
+		return true
+	}
+	if hasKey(fact, "passive") && !hasKey(said, "passive") && hasKey(said, "object") && hasKey(fact, "subject") && hasKey(said, "subject") {
 		return true
 	}
 	if hasKey(fact, ":") { // fields come in any order
@@ -33,7 +39,7 @@ func transposed(fact, said []token.Token) bool {
 	var buf [32]shared
 	both, ordered := buf[:0], true
 	for i := range said {
-		if t := &said[i]; meaningful(t) && !t.Is(lex.Light) || pivots(t) {
+		if t := &said[i]; meaningful(t) && t.Key != "require" || pivots(t) {
 			if at := only(fact, t); at >= 0 && fact[at].Script > fold.Spaced == (t.Script > fold.Spaced) && only(said, t) == i {
 				ordered = ordered && (len(both) == 0 || both[len(both)-1].fact < at)
 				both = append(both, shared{at, i})
@@ -50,10 +56,10 @@ func transposed(fact, said []token.Token) bool {
 		return false // miscast judges a change of voice
 	}
 	for i, a := range both {
-		for j := i + 2; j < len(both); j++ {
+		for j := i + 1; j < len(both); j++ {
 			b := both[j]
 			between := func(p shared) bool { return b.fact < p.fact && p.fact < a.fact }
-			if b.fact < a.fact && interchangeable(fact, said, a, b) && slices.ContainsFunc(both[i+1:j], between) {
+			if b.fact < a.fact && interchangeable(fact, said, a, b) && (slices.ContainsFunc(both[i+1:j], between) || tradeMarkers(fact, said, a, b)) {
 				return true
 			}
 		}
@@ -64,7 +70,7 @@ func transposed(fact, said []token.Token) bool {
 // pivots reports whether a word of grammar sets what comes before it against what follows.
 func pivots(t *token.Token) bool {
 	switch t.Key {
-	case "via", "into", "then", "for":
+	case "via", "into", "onto", "then", "for":
 		return true
 	case "topic", "of":
 		return false
@@ -84,6 +90,12 @@ func interchangeable(fact, said []token.Token, a, b shared) bool {
 	}
 	was, other := marker(fact, a.fact), marker(fact, b.fact)
 	return was == other || was != marker(said, a.said) || other != marker(said, b.said)
+}
+
+// tradeMarkers reports whether each of two tokens has taken the other's preposition or particle.
+func tradeMarkers(fact, said []token.Token, a, b shared) bool {
+	x, y := marker(fact, a.fact), marker(fact, b.fact)
+	return x != "" && y != "" && x != y && x == marker(said, b.said) && y == marker(said, a.said)
 }
 
 func passive(tokens []token.Token, i int) bool {
@@ -133,6 +145,9 @@ func miscast(passive, active []token.Token) bool {
 			by--
 		}
 		verb, doer := only(active, &passive[by-1]), find(active, &passive[at])
+		if verb >= 0 && doer >= 0 && token.At(active, verb+1).Role == lex.By && agentAt(active[verb:]) >= 0 && verb+agentAt(active[verb:]) != doer {
+			return true // passive too, with another doer
+		}
 		if verb >= 0 && doer >= 0 && !active[verb].Past && (doer > verb || hasClass(active[doer:verb], lex.And|lex.But) && meaningful(&active[verb-1])) {
 			return true
 		}
@@ -227,7 +242,7 @@ func displaces(own []token.Token, v int, other, piece []token.Token) bool {
 		case token.Word:
 			return parallel(own, other)
 		case token.Number:
-			if unit.Is(lex.Unit) && unit.Key == rival.Key || parallel(own, other) {
+			if before := token.At(own, v-1); unit.Is(lex.Unit) && unit.Key == rival.Key || before.Unknown() && before.Key == token.At(other, i-1).Key || parallel(own, other) {
 				return true
 			}
 		default:

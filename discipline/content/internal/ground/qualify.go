@@ -10,11 +10,25 @@ import (
 // dropped finds a statement whose fact holds only under something that the reply says nowhere.
 func (g *grounder) dropped() *Miss {
 	for i := range g.sources {
-		if s := &g.sources[i]; s.used != nil && (!g.keepsConditions(s.tokens) || !g.keepsRiders(s)) {
+		if s := &g.sources[i]; s.used != nil && (!g.keepsConditions(s.tokens) || !g.keepsRiders(s) || !g.keepsUniversal(s) || !g.keepsExceptions()) {
 			return g.missAll(Unqualified, s.used, 0)
 		}
 	}
 	return nil
+}
+
+// keepsUniversal requires all of a sentence whose "all" or "always" the reply repeats, since any other part may take some back.
+func (g *grounder) keepsUniversal(s *source) bool {
+	universal := func(t token.Token) bool {
+		return (t.Key == "all" || t.Key == "anywhere" || t.Key == "daily" || t.Key == "always") && find(s.used, &t) >= 0
+	}
+	at := slices.IndexFunc(s.tokens, universal)
+	return at < 0 || g.keeps(s.tokens[at:], false)
+}
+
+// keepsExceptions requires any cited sentence that calls itself an exception, whichever fact it is in.
+func (g *grounder) keepsExceptions() bool {
+	return !slices.ContainsFunc(g.sources, func(s source) bool { return s.used == nil && hasKey(s.tokens, "exception") })
 }
 
 // keeps reports whether the reply has every word and value of a phrase. With asked,
@@ -40,7 +54,7 @@ func (g *grounder) keepsConditions(sentence []token.Token) bool {
 	}
 	for i := range sentence {
 		if t := &sentence[i]; (t.Key == "until" || t.Key == "when") && !verbLast(t) && i > 0 {
-			if clause := pieces(sentence[i:])[0]; !slices.ContainsFunc(clause, func(t token.Token) bool { return t.IsValue() }) && !g.keeps(clause, true) {
+			if clause := pieces(sentence[i:])[0]; (t.Key == "when" || !slices.ContainsFunc(clause, func(t token.Token) bool { return t.IsValue() })) && !g.keeps(clause, true) {
 				return false
 			}
 		}
@@ -51,7 +65,7 @@ func (g *grounder) keepsConditions(sentence []token.Token) bool {
 		if end := slices.IndexFunc(remark, func(t token.Token) bool { return t.Key == "(" || t.Kind == token.Stop }); end >= 0 {
 			remark = remark[:end]
 		}
-		if slices.ContainsFunc(remark, func(t token.Token) bool { return limits(&t) }) && !g.keeps(remark, false) {
+		if slices.ContainsFunc(remark, func(t token.Token) bool { return limits(&t) || t.Is(lex.Not) || t.Key == "require" }) && !g.keeps(remark, false) {
 			return false
 		}
 	}
@@ -68,7 +82,7 @@ func opening(sentence []token.Token) []token.Token {
 		return sentence[:max(0, slices.IndexFunc(sentence, func(t token.Token) bool { return t.Key == "when" }))]
 	}
 	first, comma := &sentence[0], slices.IndexFunc(sentence, func(t token.Token) bool { return t.Kind == token.Pause })
-	leads := first.Is(lex.Preposition) && first.Key != "of" || first.Key == "when" || first.Role == lex.Following || first.Past && comma == 1
+	leads := first.Is(lex.Preposition) && first.Key != "of" || first.Key == "when" || first.Role == lex.Following || first.Past && !finite(sentence[:max(0, comma)]) && !hasKey(sentence, ":")
 	if !leads || comma < 0 || sentence[comma].Key != "," {
 		return nil
 	}
@@ -98,6 +112,8 @@ func (g *grounder) keepsRiders(s *source) bool {
 		case except >= 0:
 			rider = part[except:]
 		case i == 0:
+		case hasKey(part, "condition"):
+			rider = part
 		case part[0].Is(lex.Pronoun) && slices.ContainsFunc(part, func(t token.Token) bool { return limits(&t) }),
 			limits(&part[0]) && (!hasKey(part, ",") || token.At(part, 1).Key == ":"):
 			rider = part[slices.IndexFunc(part, func(t token.Token) bool { return limits(&t) }):]

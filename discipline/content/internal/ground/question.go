@@ -144,6 +144,9 @@ func (g *grounder) plain(c *claim) bool {
 
 // goesAhead reports whether a question takes it as settled that work is to be done: "when can you start?"
 func goesAhead(c *claim) bool {
+	if c.tokens[0].Is(lex.Wh) && token.At(c.tokens, 1).Is(lex.Request) && (token.At(c.tokens, 2).Key == "get" || token.At(c.tokens, 2).Key == "have") && !hasClass(c.tokens, lex.Info) {
+		return true // when can you have it done?
+	}
 	return !c.done && c.any(func(it *item) bool {
 		at := it.at - 1
 		for token.At(c.tokens, at).Is(lex.Can) && !c.tokens[at].Is(lex.Request) || token.At(c.tokens, at).Key == "be" {

@@ -17,7 +17,7 @@ func (g *grounder) restated(tokens []token.Token) bool {
 			if len(part) > longest || hasKey(part, ":") && len(part) < len(s.tokens) { // a field is nothing without its row
 				continue
 			}
-			if fact := newClaim(part); g.restates(&fact, &said) && !rearranged(part, said.tokens) {
+			if fact := newClaim(part); g.restates(&fact, &said) && !g.rearranged(part, said.tokens) {
 				g.leaning = append(g.leaning[:0], i)
 				return true
 			}

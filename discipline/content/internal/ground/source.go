@@ -63,6 +63,11 @@ func (g *grounder) spelledOut(part []token.Token) []token.Token {
 	return words
 }
 
+// cites reports whether any of the facts has the word.
+func (g *grounder) cites(t *token.Token) bool {
+	return slices.ContainsFunc(g.written, func(fact []token.Token) bool { return find(fact, t) >= 0 })
+}
+
 // alike reports whether two tokens mean the same, whatever their place.
 func alike(a, b *token.Token) bool {
 	return a.Key == b.Key && a.Kind == b.Kind && a.Day.Day == b.Day.Day && a.Day.Month == b.Day.Month

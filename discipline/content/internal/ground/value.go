@@ -67,7 +67,7 @@ func sameRole(said, known *item, fact *claim) bool {
 		return false // only the origin has a particle of its own, so any other is the destination
 	case said.Kind == token.Word || said.Kind >= token.Code || said.label || known.label:
 		relative := func(r lex.Role) bool { return r == lex.Before || r == lex.Following || r == lex.Per }
-		if a >= lex.AtMost && b >= lex.AtMost {
+		if a >= lex.AtMost && b >= lex.AtMost || said.Kind == token.Code && max(a, b) >= lex.AtMost && !said.label { // 5ppm reads as a code
 			return false
 		}
 		if (a == lex.Per || b == lex.Per) && said.Kind == token.Word && said.subject && known.subject && !fact.any(isAmount) {
@@ -85,7 +85,7 @@ func sameRole(said, known *item, fact *claim) bool {
 	case a == lex.NoRole:
 		return b == lex.From && said.Kind == token.Time || b == lex.To && fact.has("change")
 	}
-	return a == lex.To && b == lex.NoRole && said.Kind == token.Number && !said.measure || a == lex.By && b == lex.To && !fact.has("change") || a == lex.To && b == lex.By
+	return a == lex.To && b == lex.NoRole && said.Kind == token.Number && !said.measure || said.Kind != token.Number && (a == lex.By && b == lex.To && !fact.has("change") || a == lex.To && b == lex.By)
 }
 
 // spans reports whether one day is an end of a period, and the other the day on which it starts or finishes.
@@ -138,6 +138,10 @@ func (g *grounder) agreesWithDate(c *claim, said, known *item) bool {
 // misled reports whether the reply ties a value to the word that the fact ties another value to.
 func misled(fact, c *claim, said, known *item) bool {
 	property := said.measure && c.any(func(it *item) bool { return it.Key == said.lead && it.Is(lex.Plain) })
+	event := func(key string) bool { return fact.any(func(it *item) bool { return it.Key == key && isEvent(it) && !it.subject }) }
+	if isDay(said) && said.lead != known.lead && !c.has(known.lead) && event(known.lead) && event(said.lead) && hasClass(fact.tokens, lex.And) {
+		return true // it ships by sea and arrives on that day
+	}
 	return said.lead != known.lead && fact.any(func(other *item) bool {
 		if property && other.measure && other.lead == said.lead {
 			return true // the height is the one in metres

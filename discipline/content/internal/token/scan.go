@@ -224,7 +224,7 @@ func (s *scanner) mark(i int, r rune, size int) int {
 		}
 		return s.emit(Pause, s.s[i:end], i, end)
 	case '/':
-		if s.last().Kind == Number && !digit(after) && after != ' ' { // 12/unit
+		if s.last().Kind == Number && !digit(after) && after != ' ' && after != '-' && after != '+' { // 12/unit, but not +1/-2
 			s.emit(Word, "per", i, end)
 			s.last().Class, s.last().Role = lexicon.Function, lexicon.Per
 		}
