@@ -114,7 +114,8 @@ func newClaim(tokens []token.Token) claim {
 			} else if strict(t.Role) {
 				c.items = append(c.items, item{Token: t, at: i})
 			}
-		case t.Key == "a" && last > 0 && c.items[last].at == i-1 && c.items[last-1].Kind == token.Number && token.At(tokens, i+1).Is(lex.Thing|lex.Unit):
+		case t.Key == "a" && last > 0 && c.items[last].at == i-1 &&
+			(c.items[last-1].Kind == token.Number && token.At(tokens, i+1).Is(lex.Thing) || token.At(tokens, i+1).Is(lex.Unit) && c.any(isAmount)):
 			role, roleAt = lex.Per, i // 48 racks a pallet
 		case t.Role != lex.NoRole && t.Is(lex.Function):
 			if !strict(role) {

@@ -15,7 +15,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		return g.missAll(Contradicted, c.tokens, depth)
 	}
 	timeless := c.asking || c.has("tracking") && !c.any(isPredicate) || // a parcel keeps its number
-		fact.has("change") && verbLast(&c.tokens[len(c.tokens)-1]) && !finite(fact.tokens) ||
+		fact.has("change") && c.has("change") && (fact.done || !finite(fact.tokens)) && !hasClass(c.tokens, lex.Future) ||
 		fact.done && !c.denied && c.tokens[len(c.tokens)-1].Key == "standing" // 受領しております
 	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
 		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) ||
@@ -42,6 +42,8 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 			kept = c.has(it.Key)
 		case it.role == lex.Per: // 1箱あたり
 			kept = c.any(func(said *item) bool { return said.role == lex.Per })
+		case it.Kind == token.Number && partOf(fact, i, c):
+			kept = c.any(func(said *item) bool { return said.IsValue() && g.same(said, it) })
 		case narrows(fact, c, it):
 			kept = g.asked(it.Key) && !fact.denied
 		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
@@ -64,6 +66,15 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		}
 	}
 	return nil
+}
+
+// partOf reports whether item i is a part of a whole that the claim gives: the 45 of "45 of the 120".
+func partOf(fact *claim, i int, c *claim) bool {
+	if i+1 == len(fact.items) || fact.items[i].label || token.At(fact.tokens, fact.items[i].at+1).Key != "of" {
+		return false
+	}
+	whole := &fact.items[i+1]
+	return whole.Kind == token.Number && !c.has("order") && c.any(func(it *item) bool { return it.Kind == token.Number && it.Key == whole.Key })
 }
 
 func (g *grounder) listsAll(fact, c *claim) bool {

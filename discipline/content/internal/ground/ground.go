@@ -226,7 +226,7 @@ func (g *grounder) statement(tokens []token.Token, asking bool) {
 			g.misses = append(g.misses, *g.missAll(Altered, tokens, 0))
 		}
 	}
-	if len(g.misses) > before && (asking || !g.restated(tokens)) {
+	if len(g.misses) > before && (asking || !g.restated(tokens) && !g.inHalves(tokens)) {
 		g.supported = supported
 		return
 	}

@@ -30,6 +30,12 @@ func changesMood(fact, c *claim) bool {
 	if fact.has("allow") && !fact.denied && !c.has("allow") && !c.can || hasKey(c.tokens, "if possible") && !hasKey(fact.tokens, "if possible") {
 		return true
 	}
+	if hasKey(fact.tokens, "plan") && c.tokens[len(c.tokens)-1].Key == "standing" && !hasKey(c.tokens, "plan") && fact.has("finish") {
+		return true
+	}
+	if at := find(c.tokens, &fact.tokens[0]); fact.tokens[0].Key == "only" && at >= 0 && nearest(c.tokens, at, 1).Key != nearest(fact.tokens, 0, 1).Key {
+		return true // "only welders may" is not "welders may only"
+	}
 	if c.can && !fact.can && !fact.denied && obliges(fact) && !c.has("require") && !c.any(func(it *item) bool { return it.role >= lex.AtMost }) {
 		return true
 	}
@@ -89,7 +95,7 @@ func negationMoves(fact, c *claim) bool {
 		return false
 	}
 	denied := nearest(fact.tokens, not, 1)
-	if fact.tokens[not].Key == "not" && denied.Past && find(c.tokens[:at], denied) >= 0 {
+	if fact.tokens[not].Key == "not" && (denied.Past || denied.Is(lex.Loaded)) && find(c.tokens[:at], denied) >= 0 {
 		return true // "not shown to be" is not "shown not to be"
 	}
 	return (hasClass(fact.tokens[:not], lex.Wh) || fact.tokens[not].Key == "without") && nearest(c.tokens, at, 1).Key != denied.Key

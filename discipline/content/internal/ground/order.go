@@ -39,7 +39,7 @@ func transposed(fact, said []token.Token) bool {
 	var buf [32]shared
 	both, ordered := buf[:0], true
 	for i := range said {
-		if t := &said[i]; meaningful(t) && t.Key != "require" || pivots(t) {
+		if t := &said[i]; movable(t) && t.Key != "require" || pivots(t) {
 			if at := only(fact, t); at >= 0 && fact[at].Script > fold.Spaced == (t.Script > fold.Spaced) && only(said, t) == i {
 				ordered = ordered && (len(both) == 0 || both[len(both)-1].fact < at)
 				both = append(both, shared{at, i})
@@ -67,10 +67,14 @@ func transposed(fact, said []token.Token) bool {
 	return false
 }
 
+func movable(t *token.Token) bool {
+	return meaningful(t) || t.Is(lex.We|lex.You) && t.Script == fold.Han
+}
+
 // pivots reports whether a word of grammar sets what comes before it against what follows.
 func pivots(t *token.Token) bool {
 	switch t.Key {
-	case "via", "into", "onto", "then", "for":
+	case "via", "into", "onto", "then", "for", "with":
 		return true
 	case "topic", "of":
 		return false
@@ -81,7 +85,7 @@ func pivots(t *token.Token) bool {
 // interchangeable reports whether each of two tokens could stand in the other's place, and has not kept its own part.
 func interchangeable(fact, said []token.Token, a, b shared) bool {
 	x, y := &said[a.said], &said[b.said]
-	if !meaningful(x) || !meaningful(y) || x.Kind != y.Kind || x.Is(lex.Unit) != y.Is(lex.Unit) && !x.Capital && !y.Capital {
+	if !movable(x) || !movable(y) || x.Kind != y.Kind || x.Is(lex.Unit) != y.Is(lex.Unit) && !x.Capital && !y.Capital {
 		return false
 	}
 	name := func(s shared) bool { return isName(fact, s.fact) || isName(said, s.said) }
@@ -113,7 +117,7 @@ func marker(tokens []token.Token, i int) string {
 	if verbLast(&tokens[len(tokens)-1]) {
 		step = 1
 	}
-	for t := token.At(tokens, i); meaningful(t) || t.Is(lex.Article|lex.Counter|lex.Generic); t = token.At(tokens, i) {
+	for t := token.At(tokens, i); movable(t) || t.Is(lex.Article|lex.Counter|lex.Generic); t = token.At(tokens, i) {
 		i += step
 	}
 	if t := token.At(tokens, i); t.Is(lex.Preposition | lex.Particle) {
@@ -143,6 +147,9 @@ func miscast(passive, active []token.Token) bool {
 		by := at - 1
 		if passive[by].Role != lex.By {
 			by--
+		}
+		if next := token.At(passive, at+1); only(active, &passive[at]) < 0 && meaningful(next) { // by revision E
+			at++
 		}
 		verb, doer := only(active, &passive[by-1]), find(active, &passive[at])
 		if verb >= 0 && doer >= 0 && token.At(active, verb+1).Role == lex.By && agentAt(active[verb:]) >= 0 && verb+agentAt(active[verb:]) != doer {
@@ -195,7 +202,9 @@ func exchanged(fact []token.Token, entries, pieces [][]token.Token) bool {
 	for _, piece := range pieces {
 		var from uint64
 		for e, entry := range entries[:min(len(entries), 64)] {
-			if !slices.ContainsFunc(entry, func(t token.Token) bool { return t.IsValue() || t.Is(lex.Verb|lex.Event) || t.Key == ":" || t.Key == "=" }) {
+			if !slices.ContainsFunc(entry, func(t token.Token) bool {
+				return t.IsValue() || t.Is(lex.Verb|lex.Event) || t.Key == ":" || t.Key == "="
+			}) {
 				continue // only a member of a list, which may come in any order
 			}
 			for i := range entry {
@@ -225,7 +234,7 @@ func answers(entry []token.Token, i int) bool {
 // labelledIn reports whether an entry has words of its own to say what it is about, and whether the piece uses any.
 func labelledIn(fact, entry, piece []token.Token) (has, named bool) {
 	for i := range entry {
-		if t := &entry[i]; t.Kind == token.Word && meaningful(t) && !t.Is(lex.Unit|lex.Order) && !answers(entry, i) && only(fact, t) >= 0 {
+		if t := &entry[i]; t.Kind == token.Word && meaningful(t) && !t.Is(lex.Order) && (!t.Is(lex.Unit) || i == 0) && !answers(entry, i) && only(fact, t) >= 0 {
 			has, named = true, named || find(piece, t) >= 0
 		}
 	}
@@ -242,11 +251,11 @@ func displaces(own []token.Token, v int, other, piece []token.Token) bool {
 		case token.Word:
 			return parallel(own, other)
 		case token.Number:
-			if before := token.At(own, v-1); unit.Is(lex.Unit) && unit.Key == rival.Key || before.Unknown() && before.Key == token.At(other, i-1).Key || parallel(own, other) {
+			if before := token.At(own, v-1); unit.Is(lex.Unit|lex.Counter) && unit.Key == rival.Key || before.Unknown() && before.Key == token.At(other, i-1).Key || parallel(own, other) {
 				return true
 			}
 		default:
-			return parallel(own, other)
+			return own[v].Kind <= token.Relative || parallel(own, other)
 		}
 	}
 	return false

@@ -13,7 +13,7 @@ const conversational = lex.Polite | lex.Inform | lex.Help | lex.Offer | lex.Requ
 // idle reports whether a word of the reply needs no evidence.
 func idle(c *claim, it *item) bool {
 	switch {
-	case it.inherited && it.Is(lex.Hedge), it.Key == "estimate": // a hedge only claims less
+	case it.inherited && it.Is(lex.Hedge), it.Key == "estimate", it.Key == "honorific": // a hedge only claims less
 		return true
 	case it.Key == "use" && (token.At(c.tokens, it.at+1).Is(lex.Tag) || token.At(c.tokens, it.at+1).Kind == token.Code):
 		return true

@@ -82,7 +82,7 @@ func opening(sentence []token.Token) []token.Token {
 		return sentence[:max(0, slices.IndexFunc(sentence, func(t token.Token) bool { return t.Key == "when" }))]
 	}
 	first, comma := &sentence[0], slices.IndexFunc(sentence, func(t token.Token) bool { return t.Kind == token.Pause })
-	leads := first.Is(lex.Preposition) && first.Key != "of" || first.Key == "when" || first.Role == lex.Following || first.Past && !finite(sentence[:max(0, comma)]) && !hasKey(sentence, ":")
+	leads := first.Is(lex.Preposition) && first.Key != "of" || first.Key == "when" || first.Is(lex.Hedge) || first.Role == lex.Following || first.Past && !finite(sentence[:max(0, comma)]) && !hasKey(sentence, ":")
 	if !leads || comma < 0 || sentence[comma].Key != "," {
 		return nil
 	}
@@ -112,7 +112,7 @@ func (g *grounder) keepsRiders(s *source) bool {
 		case except >= 0:
 			rider = part[except:]
 		case i == 0:
-		case hasKey(part, "condition"):
+		case hasKey(part, "condition"), part[len(part)-1].Key == "only" && !finite(part) && !hasKey(part, ":"):
 			rider = part
 		case part[0].Is(lex.Pronoun) && slices.ContainsFunc(part, func(t token.Token) bool { return limits(&t) }),
 			limits(&part[0]) && (!hasKey(part, ",") || token.At(part, 1).Key == ":"):

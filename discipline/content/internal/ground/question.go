@@ -214,6 +214,8 @@ func seeksInformation(piece []token.Token, frame int) bool {
 	for ; at >= 0 && at < len(piece); at += step {
 		t := &piece[at]
 		switch {
+		case t.Key == "attach" && (hasKey(piece, "or") && hasClass(piece, lex.Event) || slices.ContainsFunc(piece, func(t token.Token) bool { return t.Is(lex.Thing) && !t.Is(lex.Tag) })):
+			return false // to a box, and not to a message
 		case t.Is(lex.Inform), t.Is(lex.Assist):
 			return true
 		case t.Key == "share" && !hasClass(piece[at:], lex.Event|lex.Thing|lex.Unit): // what is shared, and is not goods or work, is known

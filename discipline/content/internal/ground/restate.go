@@ -10,6 +10,9 @@ import (
 // restated reports whether a statement says all that some sentence of a fact says, and no more.
 // With nothing left out, it needs less of the sentence's structure than a claim does.
 func (g *grounder) restated(tokens []token.Token) bool {
+	if g.effort += len(tokens) * g.known; g.effort > patience {
+		return false
+	}
 	said := newClaim(g.spelledOut(tokens))
 	for i := range g.sources {
 		s := &g.sources[i]
@@ -23,7 +26,67 @@ func (g *grounder) restated(tokens []token.Token) bool {
 			}
 		}
 	}
+	return g.merged(&said)
+}
+
+// merged reports whether a statement says all that two sentences about one subject say: when it comes, and where.
+func (g *grounder) merged(said *claim) bool {
+	const most = 12 // sentences, which keeps the pairs few
+	sources := g.sources[:min(len(g.sources), most)]
+	for i := range sources {
+		for j := range sources {
+			a, b := sources[i].tokens, sources[j].tokens
+			if i == j || len(a)+len(b) > longest || hasClass(b, lex.Not|lex.Opposite|lex.Hedge) || hasClass(a, lex.Not|lex.Opposite|lex.Hedge) || !sameSubject(a, b) {
+				continue
+			}
+			first, second := newClaim(a), newClaim(b)
+			if first.done != second.done || first.can != second.can || first.any(func(x *item) bool {
+				return x.IsValue() && second.any(func(y *item) bool { return y.IsValue() && rivals(x, y) && !g.same(x, y) })
+			}) {
+				continue
+			}
+			both := slices.Concat(a, []token.Token{{Kind: token.Pause, Key: ","}}, b)
+			if fact := newClaim(both); g.restates(&fact, said) && !g.rearranged(both, said.tokens) {
+				g.leaning = append(g.leaning[:0], i, j)
+				return true
+			}
+		}
+	}
 	return false
+}
+
+// sameSubject reports whether the first sentence has every word that the second opens with.
+func sameSubject(first, second []token.Token) bool {
+	words := 0
+	for i := range second {
+		t := &second[i]
+		if t.Is(lex.Verb|lex.Light|lex.Preposition) || t.Key == "topic" || t.Key == ":" {
+			break
+		}
+		if meaningful(t) {
+			if words++; find(first, t) < 0 {
+				return false
+			}
+		}
+	}
+	return words > 0
+}
+
+// inHalves reports whether a statement is two, each with a subject of its own, that facts restate apart.
+func (g *grounder) inHalves(tokens []token.Token) bool {
+	parts := pieces(tokens)
+	if len(parts) != 2 || hasClass(tokens, lex.Not|lex.Hedge|lex.But|lex.Because) || hasKey(tokens, "or") {
+		return false
+	}
+	var leaning []int
+	for _, half := range parts {
+		if half = bare(half); len(half) == 0 || !g.restated(half) {
+			return false
+		}
+		leaning = append(leaning, g.leaning...)
+	}
+	g.leaning = leaning
+	return true
 }
 
 func (g *grounder) restates(fact, c *claim) bool {
@@ -50,7 +113,7 @@ func (g *grounder) restates(fact, c *claim) bool {
 		if known.IsValue() {
 			return !c.any(func(it *item) bool { return it.IsValue() && g.same(it, known) })
 		}
-		return !c.has(known.Key) && !known.Is(lex.Light) && known.Key != "supplier"
+		return !c.has(known.Key) && !known.Is(lex.Light) && known.Key != "supplier" && (known.Key != "deliver" || !hasKey(c.tokens, "go") || c.any(isDay))
 	})
 }
 

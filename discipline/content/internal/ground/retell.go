@@ -33,6 +33,8 @@ func (g *grounder) retells(fact, c *claim, word *item) bool {
 	case "start", "finish": // of a period that the fact gives by its ends
 		from, to := fact.any(func(it *item) bool { return isDay(it) && it.role == lex.From }), fact.any(func(it *item) bool { return isDay(it) && it.role == lex.To })
 		return from && to && !fact.has("change") && !word.Past && c.any(func(it *item) bool { return isDay(it) && it.lead == word.Key })
+	case "deliver": // what is due on a day, and is no paper, is delivered then
+		return hasKey(fact.tokens, "due") && dated && !word.Past && !fact.any(isEvent) && !hasClass(fact.tokens, lex.Info) && c.party == 0
 	case "run":
 		return fact.has("start") && !word.Past && c.any(func(it *item) bool { return it.role == lex.From })
 	case "close": // at the end of its hours

@@ -46,7 +46,7 @@ func introduced(request []token.Token) (names []token.Token) {
 		}
 		opens := before.Kind == token.Stop || before.Kind == token.Pause
 		if verbLast(t) && (opens || before.Key == "of") && next.Is(lex.Verb) && token.At(request, i+2).Kind == token.Stop && token.At(request, i+2).Key != "?" ||
-			t.Capital && (next.Key == "here" || opens && next.Role == lex.From || before.Key == "am" || before.Key == "is" && token.At(request, i-2).Is(lex.Pronoun)) {
+			t.Capital && (next.Key == "here" || i == len(request)-1 && i > 0 && (opens || before.Is(lex.Courtesy)) || opens && next.Role == lex.From || before.Key == "am" || before.Key == "is" && token.At(request, i-2).Is(lex.Pronoun)) {
 			names = append(names, *t)
 		}
 	}
@@ -183,7 +183,7 @@ func specifies(piece []token.Token, i int) bool {
 	if before.Is(lex.Article) {
 		before = token.At(piece, i-2)
 	}
-	return next.Is(lex.Info|lex.Generic) || next.Is(lex.Plain|lex.Thing) && !next.Past || before.Is(lex.Preposition) || verbLast(&piece[i]) && (next.Is(lex.Particle) && len(next.Key) > len("は") || next.Key == "of" || before.Key == "of")
+	return next.Is(lex.Info|lex.Generic) || next.Is(lex.Plain|lex.Thing) && !next.Past || before.Is(lex.Preposition) || before.Is(lex.Plain) && !before.Is(lex.Function) && !piece[i].Past || verbLast(&piece[i]) && (next.Is(lex.Particle) && len(next.Key) > len("は") || next.Key == "of" || before.Key == "of")
 }
 
 // nearest gives the first word from token i, in one direction, that is not mere grammar.

@@ -11,6 +11,9 @@ import (
 // same reports whether a value in a reply is the one that a fact records, or follows from it.
 func (g *grounder) same(said, known *item) bool {
 	switch {
+	case said.Kind == token.Weekday && known.Kind == token.Relative:
+		weekend := said.Key == "0" || said.Key == "6"
+		return known.Key == "weekends" && weekend || known.Key == "weekdays" && !weekend
 	case known.Kind != token.Date:
 		return said.Kind == known.Kind && said.Key == known.Key
 	case said.Kind == token.Date:
@@ -76,7 +79,7 @@ func sameRole(said, known *item, fact *claim) bool {
 		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
 	case a == lex.To && b == lex.AtMost && said.measure && !fact.any(func(it *item) bool { return it.role == lex.From }):
 		return true // 800kgまで
-	case isDay(said) && (spans(said, known) || spans(known, said)):
+	case isDay(said) && !fact.has("change") && (spans(said, known) || spans(known, said)):
 		return true
 	case b == lex.NoRole && said.Kind == token.Time: // a meeting at ten is one from ten
 		return a == lex.About || a == lex.From && (fact.has("meet") || fact.has("audit") || fact.has("start"))
@@ -138,7 +141,9 @@ func (g *grounder) agreesWithDate(c *claim, said, known *item) bool {
 // misled reports whether the reply ties a value to the word that the fact ties another value to.
 func misled(fact, c *claim, said, known *item) bool {
 	property := said.measure && c.any(func(it *item) bool { return it.Key == said.lead && it.Is(lex.Plain) })
-	event := func(key string) bool { return fact.any(func(it *item) bool { return it.Key == key && isEvent(it) && !it.subject }) }
+	event := func(key string) bool {
+		return fact.any(func(it *item) bool { return it.Key == key && isEvent(it) && !it.subject })
+	}
 	if isDay(said) && said.lead != known.lead && !c.has(known.lead) && event(known.lead) && event(said.lead) && hasClass(fact.tokens, lex.And) {
 		return true // it ships by sea and arrives on that day
 	}

@@ -45,7 +45,7 @@ func money(text *fold.Text, tokens []token.Token, i int) (first, last int, ok bo
 // bareAmount reports whether a figure with no unit is written as only money is: "412.50", "40k", "400 each".
 func bareAmount(text *fold.Text, tokens []token.Token, i int) bool {
 	t, before, next := &tokens[i], token.At(tokens, i-1), token.At(tokens, i+1)
-	if before.Is(lexicon.Tag) || next.Is(lexicon.Unit|lexicon.Counter|lexicon.Thing|lexicon.Meridiem) || next.Kind == token.Pause && token.At(tokens, i+2).Kind == token.Number {
+	if before.Is(lexicon.Tag) || before.Key == "code" || next.Is(lexicon.Unit|lexicon.Counter|lexicon.Thing|lexicon.Meridiem) || next.Kind == token.Pause && token.At(tokens, i+2).Kind == token.Number {
 		return false
 	}
 	written := text.S[t.Start:t.End]
