@@ -1,6 +1,10 @@
 package discipline
 
-import "time"
+import (
+	"strings"
+	"time"
+	"unicode"
+)
 
 // Message is what an adapter knows of one message. It holds facts and no
 // decisions, and each zero value is the one that earns the least.
@@ -20,6 +24,9 @@ type Message struct {
 	Text string
 	// Own is Text without code, quotations and forwarded messages.
 	Own string
+	// Mentions says where the agent's mentions within Own were removed, in order.
+	// A command begins at one. Without them it must open the message.
+	Mentions []Offset `json:",omitempty"`
 
 	MentionsAgent  bool // within Own; broadcasts and shared roles do not count
 	MentionsOthers bool // any other person or group within Own, but no broadcast
@@ -31,6 +38,21 @@ type Message struct {
 
 	Marker    string    // of the agent's own message, where the platform returns it
 	LastReply time.Time // in history, of a root whose replies must be read separately
+}
+
+// Offset is one point of a message, in bytes from the start of its Text and of its Own.
+type Offset struct{ Text, Own int }
+
+// SetText sets Text, Own and Mentions. It trims the texts, and moves the offsets to match.
+func (m *Message) SetText(text, own string, mentions []Offset) {
+	m.Text, m.Own, m.Mentions = strings.TrimSpace(text), strings.TrimSpace(own), nil
+	move := func(at int, whole, trimmed string) int {
+		cut := len(whole) - len(strings.TrimLeftFunc(whole, unicode.IsSpace))
+		return min(max(at-cut, 0), len(trimmed))
+	}
+	for _, at := range mentions {
+		m.Mentions = append(m.Mentions, Offset{move(at.Text, text, m.Text), move(at.Own, own, m.Own)})
+	}
 }
 
 // Room is the kind of conversation.

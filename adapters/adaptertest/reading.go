@@ -58,6 +58,10 @@ func checkIdentities(c *check) {
 	if m, echoed := c.probe.message(channel, own); echoed && m.Author.Kind != discipline.AuthorAgent {
 		c.errorf("the agent's own post has the author %+v", m.Author)
 	}
+	m = c.hear(channel, c.say(c.supplier, channel, "Not that one, "+Agent+" stop"))
+	if len(m.Mentions) > 0 && !follows(m, m.Mentions[0], "stop") {
+		c.errorf("the mention before \"stop\" is at %+v of the Text %q and the Own %q", m.Mentions, m.Text, m.Own)
+	}
 	m = c.hear(channel, c.say(c.operator, channel, "The dock is free."))
 	if m.Author.ID != c.operator || m.Author.Side == discipline.SideOutside || m.MentionsAgent {
 		c.errorf("a remark of the colleague %s is reported as %+v", c.operator, m)
@@ -67,6 +71,12 @@ func checkIdentities(c *check) {
 			c.errorf("a mention of another person is reported as %+v", m)
 		}
 	}
+}
+
+// follows reports whether the message's texts go on with just these words from an offset.
+func follows(m discipline.Message, at discipline.Offset, words string) bool {
+	rest := func(text string, from int) string { return strings.TrimSpace(text[min(max(from, 0), len(text)):]) }
+	return rest(m.Text, at.Text) == words && rest(m.Own, at.Own) == words
 }
 
 func checkHistory(c *check) {

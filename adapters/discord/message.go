@@ -193,6 +193,6 @@ func (a *adapter) convert(ctx context.Context, m *message, p place) (discipline.
 	for _, forward := range m.Forwards {
 		r.read(forward.Message.markdown(), forward.Message.Mentions, true)
 	}
-	out.Text, out.Own = strings.TrimSpace(r.text.String()), strings.TrimSpace(r.own.String())
+	out.SetText(r.text.String(), r.own.String(), r.mentions)
 	return out, nil
 }

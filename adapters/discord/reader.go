@@ -30,6 +30,7 @@ type reader struct {
 	message   *discipline.Message
 
 	text, own strings.Builder
+	mentions  []discipline.Offset // of the agent
 	users     []discordgo.User
 	quoted    bool
 }
@@ -132,7 +133,10 @@ func (r *reader) tag(s string) int {
 
 func (r *reader) mention(name string, agent bool) {
 	if agent {
-		r.message.MentionsAgent = r.message.MentionsAgent || !r.quoted
+		if !r.quoted {
+			r.message.MentionsAgent = true
+			r.mentions = append(r.mentions, discipline.Offset{Text: r.text.Len(), Own: r.own.Len()})
+		}
 		return
 	}
 	r.message.MentionsOthers = r.message.MentionsOthers || !r.quoted

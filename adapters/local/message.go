@@ -39,23 +39,29 @@ func (a adapter) message(m localchat.Message) discipline.Message {
 // read finds what a person's text says, and whom it mentions in their own words.
 func (a adapter) read(typed string, m *discipline.Message) {
 	var text, own strings.Builder
+	var mentions []discipline.Offset
 	from := 0
 	for _, span := range append(quoted.FindAllStringIndex(typed, -1), []int{len(typed), len(typed)}) {
-		words := reference.ReplaceAllStringFunc(typed[from:span[0]], func(match string) string { return a.resolve(match, m) })
-		text.WriteString(words + typed[span[0]:span[1]])
-		own.WriteString(words + " ")
+		words, done := typed[from:span[0]], 0
+		for _, at := range reference.FindAllStringSubmatchIndex(words, -1) {
+			if a.resolve(words[at[4]] == '@', strings.ToLower(words[at[6]:at[7]]), m) {
+				text.WriteString(words[done:at[4]])
+				own.WriteString(words[done:at[4]])
+				mentions, done = append(mentions, discipline.Offset{Text: text.Len(), Own: own.Len()}), at[1]
+			}
+		}
+		text.WriteString(words[done:] + typed[span[0]:span[1]])
+		own.WriteString(words[done:] + " ")
 		from = span[1]
 	}
-	m.Text, m.Own = strings.TrimSpace(text.String()), strings.TrimSpace(own.String())
+	m.SetText(text.String(), own.String(), mentions)
 }
 
-// resolve notes a reference, and returns what stays of it in the text.
-func (a adapter) resolve(match string, m *discipline.Message) string {
-	parts := reference.FindStringSubmatch(match)
-	before, mention, id := parts[1], parts[2] == "@", strings.ToLower(parts[3])
+// resolve notes a reference, and reports whether it mentions the agent.
+func (a adapter) resolve(mention bool, id string, m *discipline.Message) (agent bool) {
 	if mention && id == localchat.Agent {
 		m.MentionsAgent = true
-		return before
+		return true
 	}
 	if _, known := a.chat.Person(id); known && mention {
 		m.MentionsOthers = true
@@ -63,7 +69,7 @@ func (a adapter) resolve(match string, m *discipline.Message) string {
 	if _, known := a.chat.Channel(id); known && !mention {
 		m.ChannelRefs = append(m.ChannelRefs, localchat.Identity(id))
 	}
-	return match
+	return false
 }
 
 func (a adapter) author(id string) discipline.Author {

@@ -8,12 +8,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/mattermost/mattermost/server/public/shared/markdown"
+
+	"github.com/parleydesk/parley/discipline"
 )
 
 // reading is what a post's Markdown says.
 type reading struct {
-	text, own                     string
-	mentionsAgent, mentionsOthers bool
+	text, own      string
+	agentAt        []discipline.Offset
+	mentionsOthers bool
 }
 
 // reader walks the tree of the server's own parser, so that both agree on what is code.
@@ -38,7 +41,7 @@ func read(source, agent string, links func(name string) bool) (result reading) {
 	document, defs := markdown.Parse(source)
 	r := reader{agent: agent, links: links, defs: defs}
 	r.blocks(document.Children, "\n\n")
-	r.text, r.own = strings.TrimSpace(r.all.String()), strings.TrimSpace(r.typed.String())
+	r.text, r.own = r.all.String(), r.typed.String()
 	return r.reading
 }
 
@@ -159,8 +162,8 @@ func (r *reader) prose(text string) {
 			}
 		case r.quoted:
 		case isAgent && r.agent != "" && strings.Trim(rest, "._-") == "":
-			r.mentionsAgent = true
 			flush(start)
+			r.agentAt = append(r.agentAt, discipline.Offset{Text: r.all.Len(), Own: r.typed.Len()})
 			done = end - len(rest)
 			if (start == 0 || before == ' ') && strings.HasPrefix(text[done:], " ") {
 				done++

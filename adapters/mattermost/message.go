@@ -49,11 +49,11 @@ func (a *adapter) message(ctx context.Context, p *model.Post, c channel, by user
 		}
 		return id != ""
 	})
-	m.Text, m.Own = said.text, said.own
-	m.MentionsAgent, m.MentionsOthers = said.mentionsAgent, said.mentionsOthers
+	m.SetText(said.text, said.own, said.agentAt)
+	m.MentionsAgent, m.MentionsOthers = len(said.agentAt) > 0, said.mentionsOthers
 	for _, source := range embedded(p) {
 		if source != "" {
-			m.Text = strings.TrimSpace(m.Text + "\n\n" + read(source, "", func(string) bool { return false }).text)
+			m.Text = strings.TrimSpace(m.Text + "\n\n" + strings.TrimSpace(read(source, "", func(string) bool { return false }).text))
 		}
 	}
 	return m, failed

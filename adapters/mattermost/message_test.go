@@ -57,7 +57,7 @@ func TestMentions(t *testing.T) {
 
 	huge := "@desk " + strings.Repeat("long ", 40_000)
 	w.say(huge)
-	if m := r.message(); m.Text != huge || m.Own != "" || m.MentionsAgent {
+	if m := r.message(); m.Text != strings.TrimSpace(huge) || m.Own != "" || m.MentionsAgent {
 		t.Error("a post too long to parse must be shown, and ask for nothing")
 	}
 

@@ -15,8 +15,9 @@ type transcript struct {
 	text, own []byte
 	cut       bool // a mention of the agent was just removed
 
-	agent, others bool
-	channels      []discipline.ID
+	agent    []discipline.Offset // its mentions in own
+	others   bool
+	channels []discipline.ID
 }
 
 func (in *installation) readText(m *message, out *discipline.Message) {
@@ -26,8 +27,8 @@ func (in *installation) readText(m *message, out *discipline.Message) {
 	t.nodes(m.Blocks, true)
 	if len(t.text) == 0 && !t.cut {
 		t.markup(m.Text, true)
-	} else if t.agent && in.mentionIsSetOff(m.Text) {
-		t.agent = false
+	} else if len(t.agent) > 0 && in.mentionIsSetOff(m.Text) {
+		t.agent = nil
 	}
 	for _, a := range m.Attachments {
 		if a.Share || a.Unfurl || a.FromURL == "" { // a link's preview is nobody's words
@@ -38,11 +39,13 @@ func (in *installation) readText(m *message, out *discipline.Message) {
 			t.nodes(a.Blocks, false)
 		}
 	}
-	out.Text = string(bytes.TrimSpace(t.text))
-	if out.Own = out.Text; !bytes.Equal(t.text, t.own) {
-		out.Own = string(bytes.TrimSpace(t.own))
+	text := string(t.text)
+	own := text
+	if !bytes.Equal(t.text, t.own) {
+		own = string(t.own)
 	}
-	out.MentionsAgent, out.MentionsOthers, out.ChannelRefs = t.agent, t.others, t.channels
+	out.SetText(text, own, t.agent)
+	out.MentionsAgent, out.MentionsOthers, out.ChannelRefs = len(t.agent) > 0, t.others, t.channels
 }
 
 // mentionIsSetOff reports whether markup has the agent's mention only in code or
@@ -53,7 +56,7 @@ func (in *installation) mentionIsSetOff(markup string) bool {
 	}
 	t := transcript{self: in}
 	t.markup(markup, true)
-	return !t.agent
+	return len(t.agent) == 0
 }
 
 func (t *transcript) write(s string, own bool) {
@@ -82,7 +85,9 @@ func endLine(b []byte) []byte {
 
 func (t *transcript) mention(id, name string, own bool) {
 	if id == t.self.user {
-		t.agent, t.cut = t.agent || own, true
+		if t.cut = true; own {
+			t.agent = append(t.agent, discipline.Offset{Text: len(t.text), Own: len(t.own)})
+		}
 		return
 	}
 	t.others = t.others || own

@@ -119,6 +119,10 @@ func (a *adapter) message(from, to, text string, notice bool) *discipline.Messag
 	own := quoted.ReplaceAllString(text, "…")
 	m.Text, m.Own = strings.TrimSpace(a.mention.ReplaceAllString(text, " ")), strings.Trim(a.mention.ReplaceAllString(own, " "), " …")
 	m.MentionsAgent, m.MentionsOthers = a.mention.MatchString(own), other.MatchString(m.Own)
+	if at := a.mention.FindStringIndex(own); at != nil && own == text { // a command may begin at the mention
+		text = a.mention.ReplaceAllString(text, " ")
+		m.SetText(text, text, []discipline.Offset{{Text: at[0], Own: at[0]}})
+	}
 	return m
 }
 
