@@ -1,7 +1,6 @@
 package discipline
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 )
@@ -12,69 +11,97 @@ type Command struct {
 	Args string `json:"args,omitempty"`
 }
 
-// A shape is the arguments that make a word a command, so that "send me the
-// dates" and "why is it late?" stay questions.
-type shape struct {
-	args *regexp.Regexp
-	// loose words are commands with any arguments when an operator says them, so
-	// that a slip gets the usage, or in front of a supplier nothing, and not the model.
-	loose bool
+// Unclear names the Command that stands for one whose surrounding words may
+// negate, quote or condition it. Its Args is that command's name, and all that
+// it does is say how to type it.
+const Unclear = "unclear"
+
+// A call is a point in a message at which a command may begin.
+type call struct {
+	lead      string // all the text before it
+	text, own string // Text and Own from there on
+	// These are for the start of a message whose first mention comes later: in
+	// mid-text (early), even in another clause (apart), or as its close (trailing).
+	early, apart, trailing bool
 }
 
-func (s shape) fits(args string) bool {
-	return s.args.MatchString(args) && (s.args != headed || !prose.MatchString(args))
+// calls lists the start of the message, and then each later mention of the agent.
+func calls(m *Message) []call {
+	found := []call{{text: m.Text, own: m.Own}}
+	for i, at := range m.Mentions {
+		if at.Text <= 0 || at.Text > len(m.Text) || at.Own < 0 || at.Own > len(m.Own) {
+			continue
+		}
+		c := call{lead: m.Text[:at.Text], text: m.Text[at.Text:], own: m.Own[at.Own:]}
+		switch {
+		case i > 0:
+		case courteous(c.lead) || !substantive(c.lead):
+			found = nil // no command stands before the mention
+		case courteous(c.text) || !substantive(c.text):
+			found[0].trailing = true
+		default:
+			found[0].early, found[0].apart = true, clauseEnd.MatchString(c.lead)
+		}
+		if found = append(found, c); len(found) == maxCalls {
+			break
+		}
+	}
+	return found
 }
 
-var (
-	bare     = regexp.MustCompile(`^[.!?。]*$`)
-	withCode = regexp.MustCompile("^[`*]?[A-Za-z][0-9][A-Za-z0-9]{4}(?:[^A-Za-z0-9-]|$)")
-	oneWord  = regexp.MustCompile(`^[^\s?？]*$`)
-	headed   = regexp.MustCompile(`^$|^[^\s:：]+(?: [^\s:：]+){0,4}(?:：|:(?:$|[^0-9/]))`)
-	// prose opens the object of an ordinary sentence, which is nobody's name.
-	prose = regexp.MustCompile(`(?i)^(?:me|us|it|them|over|this|that|these|those|your|our|my|to|when|what)[\s:：]`)
+// maxCalls bounds the work on a message that is nothing but mentions.
+const maxCalls = 8
 
-	shapes = map[string]shape{
-		"help":        {args: bare},
-		"drafts":      {args: bare, loose: true},
-		"next":        {args: bare},
-		"waiting":     {args: bare},
-		"holds":       {args: bare},
-		"show":        {args: withCode},
-		"approve":     {args: withCode, loose: true},
-		"reject":      {args: withCode, loose: true},
-		"edit":        {args: withCode, loose: true},
-		"redraft":     {args: withCode, loose: true},
-		"coincidence": {args: withCode, loose: true},
-		"resend":      {args: withCode, loose: true},
-		"reply":       {args: withCode},
-		"close":       {args: withCode},
-		"hold":        {args: oneWord, loose: true},
-		"release":     {args: oneWord, loose: true},
-		"forget":      {args: oneWord, loose: true},
-		"observed":    {args: oneWord},
-		"remember":    {args: headed, loose: true},
-		"send":        {args: headed},
-		"why":         {args: regexp.MustCompile(`^(?:<?https?://\S+|[0-9a-f]{16})$`)},
+// parseCommand takes a stop or a hold before any other command, since missing
+// one lets a send out. Only inside a text that is being dictated are they words.
+func parseCommand(m *Message, operator bool) Command {
+	var first Command
+	for _, c := range calls(m) {
+		switch found := c.command(operator); {
+		case found.Name == "" && c.stops():
+			return Command{Name: "stop"}
+		case found.Name == "hold", first.Name == "" && shapes[found.Name].dictates:
+			return found
+		case first.Name == "":
+			first = found
+		}
 	}
+	return first
+}
 
-	// stopping takes the ways in which people say it, but not "stop valves are due when?".
-	stopping = regexp.MustCompile(`(?i)^[\s,:、*_]*(?:(?:please[ ,]+)?stop(?:[ ]+(?:please|now|it|that|this|thanks|sending|replying|answering|responding))*[ *_]*(?:$|[^\p{L}\p{N} *_?-]|-\s)` +
-		`|(?:(?:停止|中止|ストップ)(?:して)?|やめて|止めて)(?:ください|下さい|お願いします)?(?:$|[^\p{L}\p{N}?？]))`)
-)
-
-func parseCommand(m *Message, loose bool) Command {
-	if stopping.MatchString(m.Own) {
-		return Command{Name: "stop"}
-	}
-	name, args := firstWord(m.Text)
-	if own, _ := firstWord(m.Own); own != name || !opensAlike(m.Own, m.Text) { // it is inside code or a quotation
-		return Command{}
-	}
+func (c call) command(operator bool) Command {
+	text, asked := cutCourtesy(c.text)
+	own, _ := cutCourtesy(c.own)
+	name, args := firstWord(text)
 	s, known := shapes[name]
-	if !known || !s.fits(args) && (!s.loose || !loose || strings.HasSuffix(args, "?")) {
+	if ownName, _ := firstWord(own); !known || ownName != name || !opensAlike(own, text) { // it is inside code or a quotation
 		return Command{}
 	}
-	return Command{Name: name, Args: args}
+	asked = asked || asks(lastClause(c.lead))
+	plain := courteous(c.lead) && !asked && !c.early && (!c.trailing || !s.dictates)
+	found := Command{Name: name, Args: args}
+	switch {
+	case !operator && (!s.unmistakable(name, args) || !plain && s.args != withCode):
+		return Command{}
+	case !operator, name == "hold" && c.meansHold(args, asked):
+		return found
+	case !s.fits(args) && (!s.loose || endsInQuestion(args)):
+		return Command{}
+	case plain, s.harmless && s.fits(args):
+		return found
+	case s.harmless, (asked || c.early) && !s.fits(args): // an ordinary sentence with the word in it
+		return Command{}
+	}
+	return Command{Name: Unclear, Args: name}
+}
+
+// meansHold lets an operator put a hold as a request, or go on to ask something else.
+func (c call) meansHold(args string, asked bool) bool {
+	target, end := firstClause(args)
+	if word, _ := firstWord(target); word == "on" || c.apart && len(strings.Fields(target)) > 1 {
+		return false
+	}
+	return asked || !endsInQuestion(end)
 }
 
 func firstWord(text string) (word, rest string) {
@@ -83,7 +110,7 @@ func firstWord(text string) (word, rest string) {
 	if end < 0 {
 		end = len(text)
 	}
-	if rest = text[end:]; strings.HasPrefix(rest, "-") { // a compound such as stop-valves
+	if rest = text[end:]; strings.HasPrefix(rest, "-") { // a compound such as hold-ups
 		return "", ""
 	}
 	return strings.ToLower(text[:end]), strings.TrimSpace(rest)

@@ -12,11 +12,15 @@ const (
 )
 
 // New returns a letter, a digit and four of either, which no word looks like.
+// One of the four is a letter, which tells it from a part number such as P23456.
 // A code is a name and no secret.
 func New() string {
 	code := make([]byte, 0, 6)
 	for _, from := range []string{letters, digits, letters + digits, letters + digits, letters + digits, letters + digits} {
 		code = append(code, from[rand.IntN(len(from))])
+	}
+	if !strings.ContainsAny(string(code[2:]), letters) {
+		return New()
 	}
 	return string(code)
 }

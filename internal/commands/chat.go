@@ -82,6 +82,13 @@ func order(run *runs.Run) (*Order, outbox.Message) {
 	return o, reply
 }
 
+// unclear answers a command whose surrounding words may negate, quote or condition it.
+func (*Commands) unclear(_ context.Context, o *Order) (step, error) {
+	meant := find(o.Args)
+	return nil, filing.Refuse("Nothing was done, since other words came with that command. If you mean it, begin a message by mentioning me, and go on: %s %s",
+		meant.name, meant.usage)
+}
+
 func (c *Commands) help(_ context.Context, o *Order) (step, error) {
 	content := say("Mention me with a question, and I answer from the record. Tell me stop to cancel your earlier requests here.")
 	if !o.By.ID().Valid() {

@@ -99,6 +99,9 @@ func table() []command {
 }
 
 func find(name string) command {
+	if name == discipline.Unclear {
+		return command{name: name, plan: (*Commands).unclear}
+	}
 	for _, c := range table() {
 		if c.name == name {
 			return c

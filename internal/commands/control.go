@@ -59,7 +59,7 @@ func (c *Commands) release(ctx context.Context, o *Order) (step, error) {
 }
 
 func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, error) {
-	key, err := holdTarget(o, active)
+	key, unread, err := readHold(o, active)
 	return func(tx db.Tx) (adapters.Content, error) {
 		before, err := holds.List(ctx, tx)
 		if err != nil {
@@ -69,7 +69,11 @@ func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, er
 			return say("Nothing was changed: a later command has dealt with %s.", holdName(o, key)), err
 		}
 		if active {
-			return say("On hold: %s. Nothing goes out there, queued messages included, until you release it.", holdName(o, key)), nil
+			done := say("On hold: %s. Nothing goes out there, queued messages included, until you release it.", holdName(o, key))
+			if unread {
+				done.Text += " I read no further than that name: any other needs a hold of its own."
+			}
+			return done, nil
 		}
 		if err := c.Box.Hasten(ctx, tx, discipline.ReasonHeld); err != nil {
 			return adapters.Content{}, err
@@ -83,8 +87,29 @@ func (c *Commands) setHold(ctx context.Context, o *Order, active bool) (step, er
 	}, err
 }
 
-func holdTarget(o *Order, placing bool) (string, error) {
-	text := strings.TrimRight(o.Args, ".!")
+const maxNameWords = 8
+
+// readHold takes the longest name that opens a hold's words, so that a reason may
+// follow it. After a release only a courtesy may, since more could be a condition.
+func readHold(o *Order, placing bool) (key string, unread bool, refusal error) {
+	if key, refusal = holdTarget(o, o.Args, placing); refusal == nil {
+		return key, false, nil
+	}
+	words := strings.Fields(o.Args)
+	for n := min(len(words), maxNameWords); n > 0; n-- {
+		name, more := strings.Join(words[:n], " "), saysMore(strings.Join(words[n:], " "))
+		if placing {
+			name = strings.TrimRight(name, ";:?？、。")
+		}
+		if key, err := holdTarget(o, strings.TrimRight(name, ","), placing); err == nil && (placing || !more) {
+			return key, more, nil
+		}
+	}
+	return "", false, refusal
+}
+
+func holdTarget(o *Order, text string, placing bool) (string, error) {
+	text = strings.TrimRight(text, ".!")
 	switch strings.ToLower(text) {
 	case "":
 		return "", usage(o)

@@ -32,6 +32,12 @@ func coded(o *Order) (name, rest string, err error) {
 	return code.Read(name), rest, nil
 }
 
+// saysMore reports whether the words after a code or a name may be a condition.
+func saysMore(rest string) bool {
+	words := strings.ToLower(strings.Trim(rest, " .!,。"))
+	return words != "" && words != "please" && words != "thanks"
+}
+
 // confirm is the answer to a typed decision. A card that was pressed shows it itself.
 func confirm(o *Order, format string, args ...any) adapters.Content {
 	if o.Pressed {
@@ -46,7 +52,7 @@ func (c *Commands) approve(ctx context.Context, o *Order) (step, error) {
 		return nil, err
 	}
 	// "approve X if they confirm" and "approve X but say Friday" must not send X.
-	if words := strings.ToLower(strings.Trim(rest, " .!,。")); words != "" && words != "please" && words != "thanks" {
+	if saysMore(rest) {
 		return nil, filing.Refuse("Nothing was approved: approve takes one code and nothing more.")
 	}
 	if again := c.ifReworded(ctx, o, d, d.Revision); again != nil {
@@ -128,7 +134,10 @@ func (c *Commands) reject(ctx context.Context, o *Order) (step, error) {
 }
 
 func (c *Commands) resend(ctx context.Context, o *Order) (step, error) {
-	name, _, err := coded(o)
+	name, rest, err := coded(o)
+	if saysMore(rest) {
+		return nil, filing.Refuse("Nothing was sent again: resend takes one code and nothing more.")
+	}
 	return func(tx db.Tx) (adapters.Content, error) {
 		row, err := c.Box.Settle(ctx, tx, o.By, db.Text(name), time.Now().Add(o.Rules.SendLife))
 		if row == nil {

@@ -1,0 +1,127 @@
+package discipline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A shape is the arguments that make a word a command, so that "send me the
+// dates" and "why is it late?" stay questions.
+type shape struct {
+	args *regexp.Regexp
+	// loose words are commands with any arguments when an operator says them, so
+	// that a slip gets the usage, or in front of a supplier nothing, and not the model.
+	loose bool
+	// harmless commands change nothing, so it does not matter what comes before them.
+	harmless bool
+	// dictates says that the rest of the message is a text to send or to keep.
+	dictates bool
+}
+
+var (
+	bare     = regexp.MustCompile(`^[.!?。]*$`)
+	withCode = regexp.MustCompile("^[`*]?([A-Za-z][0-9][A-Za-z0-9]{4})(?:[^A-Za-z0-9-]|$)")
+	oneWord  = regexp.MustCompile(`^[^\s?？]*$`)
+	headed   = regexp.MustCompile(`^$|^([^\s:：]+(?: [^\s:：]+){0,4})(?:：|:(?:$|[^0-9/]))`)
+	// prose opens the object of an ordinary sentence, which is nobody's name.
+	prose = regexp.MustCompile(`(?i)^(?:me|us|it|them|over|this|that|these|those|your|our|my|to|when|what)[\s:：]`)
+
+	shapes = map[string]shape{
+		"help":        {args: bare, harmless: true},
+		"drafts":      {args: bare, loose: true, harmless: true},
+		"next":        {args: bare, harmless: true},
+		"waiting":     {args: bare, harmless: true},
+		"holds":       {args: bare, harmless: true},
+		"show":        {args: withCode, harmless: true},
+		"approve":     {args: withCode, loose: true},
+		"reject":      {args: withCode, loose: true},
+		"edit":        {args: withCode, loose: true, dictates: true},
+		"redraft":     {args: withCode, loose: true, dictates: true},
+		"coincidence": {args: withCode, loose: true},
+		"resend":      {args: withCode, loose: true},
+		"reply":       {args: withCode, dictates: true},
+		"close":       {args: withCode},
+		"hold":        {args: oneWord, loose: true},
+		"release":     {args: oneWord, loose: true},
+		"forget":      {args: oneWord, loose: true},
+		"observed":    {args: oneWord, harmless: true},
+		"remember":    {args: headed, loose: true, dictates: true},
+		"send":        {args: headed, dictates: true},
+		"why":         {args: regexp.MustCompile(`^(?:<?https?://\S+|[0-9a-f]{16})$`), harmless: true},
+	}
+
+	// issued is the alphabet of the desk's own codes. They also have a second
+	// letter, which a part number such as P23456 has not.
+	issued = regexp.MustCompile(`(?i)^[A-HJKMNP-TV-Z][2-9][A-HJKMNP-TV-Z2-9]{4}$`)
+
+	// things are what a counterparty asks to have sent, held or released, and no party's name.
+	things = wordSet(`a an the all any some new latest updated revised next last on off up back please
+		date time day week schedule plan forecast status update eta etd slot window deadline
+		order po invoice payment quote quotation price pricing rate cost receipt statement remittance contract term
+		shipment delivery pickup cargo load truck pallet stock batch lot part item sample quantity qty tracking pod
+		detail info information list note spec specification drawing document doc file copy label photo report
+		certificate confirmation address contact number link instruction question reminder summary`)
+)
+
+func (s shape) fits(args string) bool {
+	found := s.args.FindStringSubmatch(args)
+	switch {
+	case found == nil:
+		return false
+	case s.args == headed:
+		return !prose.MatchString(args)
+	case s.args == withCode && s.harmless: // "show P12345 start dates"
+		return isCode(found[1]) || alone(args[len(found[0]):])
+	}
+	return true
+}
+
+// unmistakable is fits for someone who is no operator, and whose command is met
+// with silence. It goes by the words alone: if it consulted the policy, silence
+// would tell a supplier which names are other suppliers'.
+func (s shape) unmistakable(name, args string) bool {
+	if !s.fits(args) {
+		return false
+	}
+	switch s.args {
+	case withCode:
+		found := withCode.FindStringSubmatch(args)
+		rest := args[len(found[0]):]
+		if name == "show" || name == "resend" {
+			return isCode(found[1]) && alone(rest)
+		}
+		return isCode(found[1]) || alone(rest) && !endsInQuestion(args) && (name == "approve" || name == "reject")
+	case oneWord:
+		word := strings.TrimRight(args, ".!")
+		return word == "" || word == "all" || name == "forget" || namesParty([]string{word}, false)
+	case headed:
+		head := strings.Fields(headed.FindStringSubmatch(args)[1])
+		if name == "remember" && len(head) > 0 { // its options follow the name
+			head = head[:1]
+		}
+		return namesParty(head, questionMark.MatchString(args))
+	}
+	return true
+}
+
+func isCode(word string) bool {
+	return issued.MatchString(word) && strings.ContainsFunc(word[1:], unicode.IsLetter)
+}
+
+// alone reports whether what follows a code says nothing more.
+func alone(rest string) bool { return !substantive(rest) || courteous(strings.TrimRight(rest, "?？")) }
+
+// namesParty reports whether words may be a counterparty or a channel.
+func namesParty(words []string, question bool) bool {
+	if len(words) == 0 || strings.ContainsAny(words[0], "#~/") {
+		return true
+	}
+	return !slices.ContainsFunc(words, func(word string) bool {
+		lower := strings.ToLower(word)
+		singular, plural := strings.CutSuffix(lower, "s")
+		common := word == lower && (len(words) == 1 && plural || len(words) > 1 && question)
+		return common || things[lower] || things[singular] || strings.ContainsFunc(word, unicode.IsDigit)
+	})
+}
