@@ -63,6 +63,7 @@ type State struct {
 	Stopped, Withdrawn bool // of the request
 	Approved           bool // the revision is the one that its draft's approval names
 	Overtaken          bool // a person has written since the draft's conversation was read
+	Reworded           bool // the question has been edited since it was answered
 	CatchingUp         bool // a stop may lie in history that has not been replayed
 	Held               bool
 	FactsChanged       bool
@@ -98,6 +99,8 @@ func (p *Policy) Final(s Send, now State) (Ruling, Reason) {
 		return Suppress, ReasonFactsChanged
 	case now.Overtaken:
 		return Suppress, ReasonOvertaken
+	case now.Reworded:
+		return Suppress, ReasonReworded
 	case external && tier == TierFrozen:
 		return Suppress, ReasonFrozen
 	case external && tier == TierDraftOnly && s.Basis != ByApproval && s.Basis != ByOperator:

@@ -57,6 +57,7 @@ func TestFinal(t *testing.T) {
 		"another revision approved":  {[]edit{approved, func(a *attempt) { a.state.Approved = false }}, Suppress, ReasonNoAuthority},
 		"approver removed":           {[]edit{approved, sacked}, Suppress, ReasonNoAuthority},
 		"author removed":             {[]edit{written, sacked}, Suppress, ReasonNoAuthority},
+		"approved, then reworded":    {[]edit{approved, func(a *attempt) { a.state.Reworded = true }}, Suppress, ReasonReworded},
 		"approved, then overtaken":   {[]edit{approved, func(a *attempt) { a.state.Overtaken = true }}, Suppress, ReasonOvertaken},
 		"approval lifts no block":    {[]edit{approved, blocked}, Suppress, "leak"},
 		"approval lifts no hold":     {[]edit{approved, held}, Wait, ReasonHeld},

@@ -238,6 +238,7 @@ func TestNoAuthorityLiftsAnObjection(t *testing.T) {
 		a := drawAttempt(t)
 		for _, object := range []func(*State){
 			func(s *State) { s.Stopped = true }, func(s *State) { s.Withdrawn = true }, func(s *State) { s.Blocked = "leak" },
+			func(s *State) { s.Reworded = true },
 			func(s *State) { s.Overtaken = true }, func(s *State) { s.FactsChanged = true }, func(s *State) { s.CatchingUp = true },
 			func(s *State) { s.Now = a.send.Expires },
 		} {

@@ -56,6 +56,7 @@ const (
 	ReasonDraftOnly       Reason = "tier_draft_only"
 	ReasonFactsChanged    Reason = "facts_changed"
 	ReasonOvertaken       Reason = "overtaken"
+	ReasonReworded        Reason = "reworded"
 	ReasonCatchingUp      Reason = "catching_up"
 )
 
@@ -122,6 +123,7 @@ var explanations = map[Reason]string{
 	ReasonDraftOnly:       "The tier is draft_only, so everything needs approval.",
 	ReasonFactsChanged:    "A fact that it cites has changed, expired or been removed.",
 	ReasonOvertaken:       "Someone wrote in the conversation after the draft was made.",
+	ReasonReworded:        "The question was edited after its answer was written.",
 	ReasonCatchingUp:      "It waits until the desk has read what it missed in this channel.",
 
 	ReasonAnswered:        "The answer passed the content check.",

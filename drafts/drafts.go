@@ -90,7 +90,7 @@ func (q *Queue) swapCards(ctx context.Context, tx db.Tx, old, d *filing.Draft, h
 }
 
 func (q *Queue) replace(ctx context.Context, tx db.Tx, old *filing.Draft, from filing.State, r filing.Revision, who, action string) (*filing.Draft, error) {
-	r.Reworded = cmp.Or(r.Reworded, old.Reworded)
+	r.Reworded, r.SeenUnder = cmp.Or(r.Reworded, old.Reworded), cmp.Or(r.SeenUnder, old.SeenUnder)
 	d := &filing.Draft{ID: old.ID, State: filing.Pending, Subject: old.Subject, Revision: r, Filed: old.Filed}
 	if err := name(ctx, tx, d); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -17,7 +16,8 @@ import (
 	"github.com/parleydesk/parley/internal/filing"
 	"github.com/parleydesk/parley/internal/holds"
 	"github.com/parleydesk/parley/internal/operators"
-	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/requests"
+	"github.com/parleydesk/parley/internal/reread"
 )
 
 // coded splits the arguments into a code and the rest.
@@ -67,7 +67,8 @@ func (c *Commands) approve(ctx context.Context, o *Order) (step, error) {
 }
 
 // ifReworded returns the step that puts r on a fresh card, if the asker has edited
-// the question since old's was made. The writer looks only for newer messages.
+// the question since old's was made. A failed look-up must not lose the
+// decision, and need not: the writer looks again before it sends.
 func (c *Commands) ifReworded(ctx context.Context, o *Order, old *filing.Draft, r filing.Revision) step {
 	conn := c.Conns.For(old.Send.To.Channel)
 	if conn == nil || old.Seen.IsZero() || r.Kind != filing.ForApproval {
@@ -77,21 +78,15 @@ func (c *Commands) ifReworded(ctx context.Context, o *Order, old *filing.Draft, 
 	if !can {
 		return nil
 	}
-	var after time.Time
-	if old.Send.To.Thread == "" {
-		after = old.Seen.Add(-10 * time.Minute)
+	posts, err := requests.PostsOf(ctx, c.DB, old.Request)
+	if err != nil {
+		return nil
 	}
 	ctxRead, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	messages, _, _ := historian.History(ctxRead, old.Send.To, after, 100) // an outage must not lose the decision
-	at := slices.IndexFunc(messages, func(m discipline.Message) bool {
-		return m.Kind == discipline.KindEdited && outcome.Correlate(m.In.Channel, m.ID) == old.Correlation
-	})
-	if at < 0 {
-		return nil
-	}
-	r.Reworded, r.ShownAs = cmp.Or(strings.TrimSpace(messages[at].Text), "(no text)"), ""
-	if r.Reworded == cmp.Or(old.Reworded, old.Question) {
+	reading, err := reread.Read(ctxRead, historian, conn.Can.FlatThreads, posts, old.Send.To)
+	r.Reworded, r.ShownAs = reading.Reworded(reread.Digest(cmp.Or(old.Reworded, old.Question))), ""
+	if err != nil || r.Reworded == "" {
 		return nil
 	}
 	const why = "Nothing went out: they have edited their message."

@@ -61,6 +61,9 @@ type Revision struct {
 
 	// Seen is how far the conversation had been read; zero where there is none.
 	Seen time.Time `json:"seen,omitzero"`
+	// SeenUnder is the same for the threads under the question's messages. No run
+	// reads those, so it is zero until a card has shown what is in them.
+	SeenUnder time.Time `json:"seen_under,omitzero"`
 	// Reworded is the question as its author has since edited it.
 	Reworded string `json:"reworded,omitempty"`
 	// Cited facts with a Rev must still stand when it is sent. The others came

@@ -78,7 +78,7 @@ func (c *Clerk) Conclude(ctx context.Context, tx db.Tx, row *outbox.Row, e outbo
 			return err
 		}
 		return c.report(ctx, tx, row, e)
-	case row.Part == 0 && (e.Reason == discipline.ReasonOvertaken || e.Reason == discipline.ReasonFactsChanged):
+	case row.Part == 0 && (e.Reason == discipline.ReasonOvertaken || e.Reason == discipline.ReasonReworded || e.Reason == discipline.ReasonFactsChanged):
 		how := "Nothing went out. "
 		if row.Code != "" { // its first attempt is still in doubt
 			how = "It was not sent again. "
@@ -93,12 +93,15 @@ func (c *Clerk) Conclude(ctx context.Context, tx db.Tx, row *outbox.Row, e outbo
 
 // secondLook is the same text, with what has changed since it was approved.
 func secondLook(r filing.Revision, e outbox.Ending) filing.Revision {
-	r.ShownAs = ""
+	r.ShownAs, r.Reworded = "", cmp.Or(e.Reworded, r.Reworded)
 	if why := outcome.Explain(e.Reason); !slices.Contains(r.Why, why) {
 		r.Why = append([]string{why}, r.Why...)
 	}
 	if e.Reason == discipline.ReasonFactsChanged {
 		r.Cited = nil // whoever approves it now vouches for it
+		return r
+	}
+	if e.Reason == discipline.ReasonReworded {
 		return r
 	}
 	r.Newer = nil
@@ -110,6 +113,9 @@ func secondLook(r filing.Revision, e outbox.Ending) filing.Revision {
 	}
 	if e.Seen.After(r.Seen) {
 		r.Seen = e.Seen
+	}
+	if e.Seen.After(r.SeenUnder) {
+		r.SeenUnder = e.Seen
 	}
 	return r
 }
@@ -124,8 +130,8 @@ func (c *Clerk) report(ctx context.Context, tx db.Tx, row *outbox.Row, e outbox.
 		what += fmt.Sprintf(", from part %d of %d,", row.Part+1, row.Parts)
 	}
 	why := adapters.Section{Label: "Why", Text: strings.TrimSpace(outcome.Explain(e.Reason) + "\n" + e.Cause)}
-	if row.Request != 0 && row.Basis != discipline.ByGrant {
-		why.Link = c.Conns.Link(row.Asked, row.AskedIn)
+	if len(row.Asked.IDs) > 0 && row.Basis != discipline.ByGrant {
+		why.Link = c.Conns.Link(row.Asked.In, row.Asked.IDs[0])
 	}
 	content := adapters.Content{Text: fmt.Sprintf("%s did not go out (%s).", what, row.Correlation), Sections: []adapters.Section{why}}
 	if row.Content.Text != "" {

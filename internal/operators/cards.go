@@ -16,6 +16,7 @@ import (
 	"github.com/parleydesk/parley/internal/outbox"
 	"github.com/parleydesk/parley/internal/outcome"
 	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/reread"
 )
 
 const (
@@ -148,6 +149,9 @@ func (o *Office) Collapse(ctx context.Context, tx db.Tx, d *filing.Draft, result
 func (o *Office) Send(ctx context.Context, tx db.Tx, d *filing.Draft, by auth.Operator) error {
 	m := outbox.Message{Content: adapters.Content{Text: d.Text}, Request: d.Request, Revision: d.Code, Facts: d.Revs(), Once: "approved:" + d.Code}
 	m.Send, m.ReplyTo, m.Correlation, m.Path, m.Seen = d.Send, d.ReplyTo, d.Correlation, d.Path, d.Seen
+	if !d.Seen.IsZero() {
+		m.SeenUnder, m.Wording = d.SeenUnder, reread.Digest(cmp.Or(d.Reworded, d.Question))
+	}
 	m.Basis, m.Operator, m.Expires = discipline.ByApproval, by.ID(), time.Now().Add(o.Policy.Current().SendLife)
 	_, err := o.Box.Enqueue(ctx, tx, m)
 	return err

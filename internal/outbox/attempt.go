@@ -64,9 +64,10 @@ type Ending struct {
 	Receipt string
 
 	// These are for whoever tells operators, and are not stored.
-	Cause string               // more than Reason says, in words that are safe to show
-	Newer []discipline.Message // what has overtaken an approved draft
-	Seen  time.Time            // how far its conversation has now been read
+	Cause    string               // more than Reason says, in words that are safe to show
+	Newer    []discipline.Message // what has overtaken an approved draft
+	Seen     time.Time            // how far its conversation has now been read
+	Reworded string               // its question, as that has been edited
 }
 
 // A receipt is the truth whoever holds it, so it needs no fence but the state.

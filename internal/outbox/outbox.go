@@ -37,8 +37,11 @@ type Envelope struct {
 	Source  discipline.ID `json:"source,omitzero"`
 	Owner   discipline.ID `json:"owner,omitzero"` // pinged, if on the same connection
 
-	// Seen is how far the conversation had been read for an approved draft.
-	Seen time.Time `json:"seen,omitzero"`
+	// Seen and SeenUnder are those of an approved draft's revision.
+	Seen      time.Time `json:"seen,omitzero"`
+	SeenUnder time.Time `json:"seen_under,omitzero"`
+	// Wording is the digest of the question that it answers, where an edit would matter.
+	Wording string `json:"wording,omitempty"`
 }
 
 // Message is one thing to send.

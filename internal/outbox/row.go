@@ -54,6 +54,7 @@ type Row struct {
 	// These are measured by the database's clock, no earlier than Read by ours.
 	Read    time.Time
 	Due     time.Duration // until the writer should look at it again
+	Waited  time.Duration // since it was queued
 	Doubted time.Duration // since the first attempt that may have posted
 	Quiet   time.Duration // since no attempt can be writing; negative before
 
@@ -76,9 +77,8 @@ type Standing struct {
 	FactsLeft  int
 	FactsUntil time.Time
 
-	Asked      discipline.Destination // where the request stands
-	AskedIn    string                 // its message
-	GapEnded   time.Time              // of a gap that the request has outlived
+	Asked      requests.Posts
+	GapEnded   time.Time // of a gap that the request has outlived
 	CatchingUp bool
 	// Unheard says that a hold or a stop may have been given that is not yet in force.
 	Unheard bool
@@ -88,7 +88,7 @@ var standingSQL = policy.VersionsSQL + `, ` + audience.VersionSQL("o.channel") +
 	coalesce(` + requests.StoppedSQL + `, false), ` + requests.WithdrawnSQL + `,
 	EXISTS (SELECT FROM drafts d WHERE d.code = o.revision AND d.state = 'approved'),
 	` + holds.HeldSQL("o.channel", "o.counterparty") + `,
-	f.remaining, f.until, coalesce(r.thread, ''), coalesce(r.message, ''), g.ended, g.replay_from IS NOT NULL, ` + unheardSQL
+	f.remaining, f.until, ` + requests.PostsSQL + `, g.ended, g.replay_from IS NOT NULL, ` + unheardSQL
 
 // A replica is gone and its gap not yet on record, or the operators' own channels
 // are being replayed, or a hold is about to be obeyed. The first two count for two
@@ -109,8 +109,8 @@ const standingFrom = `
 func (r *Row) scan(row pgx.Row, own ...any) error {
 	var until pgtype.Date
 	err := row.Scan(append(own, &r.Versions.Rules, &r.Versions.Record, &r.AudienceVersion, &r.Stopped, &r.Withdrawn, &r.Approved, &r.Held,
-		&r.FactsLeft, &until, &r.Asked.Thread, &r.AskedIn, db.Time(&r.GapEnded), &r.CatchingUp, &r.Unheard)...)
-	r.FactsUntil, r.Asked.Channel = until.Time, r.To.Channel
+		&r.FactsLeft, &until, &r.Asked.In.Thread, &r.Asked.IDs, db.Time(&r.Asked.At), db.Time(&r.GapEnded), &r.CatchingUp, &r.Unheard)...)
+	r.FactsUntil, r.Asked.In.Channel = until.Time, r.To.Channel
 	return err
 }
 
@@ -118,7 +118,7 @@ var rowSQL = `
 	SELECT o.envelope, o.id, coalesce(o.head, 0), o.part, o.parts, o.channel, o.thread, o.counterparty, o.marker, coalesce(o.code, ''),
 		o.content, o.content IS NULL, o.rendered, coalesce(o.request, 0), coalesce(o.revision, ''), o.facts, coalesce(o.target, 0),
 		coalesce(o.label, ''), o.state, o.reason, o.attempts,
-		o.not_before - now(), coalesce(now() - o.doubted, '0'), coalesce(now() - o.quiet, '0'), ` + standingSQL + `
+		o.not_before - now(), now() - o.created, coalesce(now() - o.doubted, '0'), coalesce(now() - o.quiet, '0'), ` + standingSQL + `
 	FROM outbox o ` + standingFrom
 
 // readRow returns nil for no row. The columns' destination, read after the
@@ -127,7 +127,7 @@ func readRow(row pgx.Row) (*Row, error) {
 	r := new(Row)
 	err := r.scan(row, db.JSON(&r.Envelope), &r.ID, &r.Head, &r.Part, &r.Parts, db.ID(&r.To.Channel), &r.To.Thread, &r.About, &r.Marker, &r.Code,
 		db.JSON(&r.Content), &r.Purged, db.JSON(&r.Rendered), &r.Request, &r.Revision, &r.Facts, &r.Target,
-		&r.Label, &r.State, &r.Reason, &r.Attempts, &r.Due, &r.Doubted, &r.Quiet)
+		&r.Label, &r.State, &r.Reason, &r.Attempts, &r.Due, &r.Waited, &r.Doubted, &r.Quiet)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/parleydesk/parley/adapters"
+	"github.com/parleydesk/parley/discipline"
 	"github.com/parleydesk/parley/discipline/content"
 	"github.com/parleydesk/parley/internal/db"
 	"github.com/parleydesk/parley/internal/holds"
 	"github.com/parleydesk/parley/internal/operators"
 	"github.com/parleydesk/parley/internal/outbox"
 	"github.com/parleydesk/parley/internal/outcome"
+	"github.com/parleydesk/parley/internal/reread"
 )
 
 // Message is the outbox's form of a text that may be sent.
@@ -22,6 +24,9 @@ func (v *Verdict) Message() outbox.Message {
 	m := outbox.Message{Content: adapters.Content{Text: v.Text}, Request: v.Request, Facts: revision.Revs()}
 	m.Send, m.ReplyTo, m.Correlation, m.Path = v.Send, v.ReplyTo, v.Correlation, v.Path
 	m.Expires = time.Now().Add(v.rules.SendLife)
+	if v.Send.Basis == discipline.ByRequest && !v.Send.Audience.Trusted() {
+		m.Wording = reread.Digest(v.Question)
+	}
 	return m
 }
 

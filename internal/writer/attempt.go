@@ -165,7 +165,7 @@ func (w *Writer) failed(ctx context.Context, a *attempt, failure *adapters.Error
 
 // withhold applies a ruling other than Proceed.
 func (w *Writer) withhold(ctx context.Context, a *attempt, ruling discipline.Ruling, why discipline.Reason) error {
-	ending := outbox.Ending{State: outbox.Suppressed, Reason: why, Cause: a.broken, Newer: a.newer, Seen: a.readUntil}
+	ending := outbox.Ending{State: outbox.Suppressed, Reason: why, Cause: a.broken, Newer: a.news.Messages, Seen: a.news.Until, Reworded: a.reworded}
 	switch {
 	case ruling == discipline.Wait && why == discipline.ReasonCatchingUp:
 		return w.postpone(a, why, 0) // the poll knows when that is over

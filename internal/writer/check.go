@@ -11,9 +11,8 @@ import (
 	"github.com/parleydesk/parley/internal/activity"
 	"github.com/parleydesk/parley/internal/audience"
 	"github.com/parleydesk/parley/internal/policy"
+	"github.com/parleydesk/parley/internal/reread"
 )
-
-const rereadLimit = 100
 
 // evidence is what the platform has said for one attempt.
 type evidence struct {
@@ -22,9 +21,9 @@ type evidence struct {
 	unread    bool      // a look-up that had to come first has failed
 	afterGap  time.Time // the request was confirmed after the gap that ended then
 	gone      bool
-	newer     []discipline.Message
+	reworded  string // the question, if it has been edited
+	news      reread.News
 	overtaken bool
-	readUntil time.Time
 
 	broken string // the block rule that the text breaks, in words
 }
@@ -36,7 +35,7 @@ func (w *Writer) rule(ctx context.Context, a *attempt) (discipline.Ruling, disci
 		return discipline.Wait, "", err
 	}
 	state := discipline.State{
-		Stopped: a.Stopped, Withdrawn: a.Withdrawn || a.gone, Approved: a.Approved, Overtaken: a.overtaken,
+		Stopped: a.Stopped, Withdrawn: a.Withdrawn || a.gone, Approved: a.Approved, Overtaken: a.overtaken, Reworded: a.reworded != "",
 		CatchingUp: a.Behindhand(), Held: a.Held,
 		FactsChanged: a.FactsLeft < len(a.Facts) || !a.FactsUntil.IsZero() && a.FactsUntil.Before(rules.Today(a.Counterparty, time.Now())),
 	}
@@ -95,48 +94,6 @@ func (w *Writer) verify(ctx context.Context, a *attempt) (moved bool, err error)
 		}
 	}
 	return false, nil
-}
-
-// mustReread reports whether the request has outlived a gap since it was last confirmed.
-func (a *attempt) mustReread() bool { return a.Part == 0 && a.GapEnded.After(a.afterGap) }
-
-// reread confirms that a request which outlived a gap, or waited for approval,
-// still exists, and that nobody has written since an approved draft was made.
-func (w *Writer) reread(ctx context.Context, a *attempt) (err error) {
-	approved := a.Part == 0 && !a.Seen.IsZero()
-	if !approved && !a.mustReread() {
-		return nil
-	}
-	defer func() { a.unread, a.afterGap = err != nil, a.GapEnded }()
-	historian, can := a.conn.Adapter.(adapters.Historian)
-	if !can {
-		if approved {
-			a.readUntil, _, err = w.Activity.Last(ctx, a.To)
-			a.overtaken = a.readUntil.Sub(a.Seen) >= time.Microsecond // Postgres keeps no less
-		}
-		return err
-	}
-	if a.AskedIn != "" {
-		exists, err := historian.Exists(ctx, a.Asked, a.AskedIn)
-		if a.gone = err == nil && !exists; err != nil || a.gone {
-			return err
-		}
-	}
-	if !approved {
-		return nil
-	}
-	since, complete, err := historian.History(ctx, a.To, a.Seen, rereadLimit)
-	for _, m := range since {
-		if !m.Time.After(a.Seen) {
-			continue
-		}
-		a.readUntil = m.Time
-		if m.In.Thread == a.To.Thread && m.Author.Kind == discipline.AuthorPerson && m.Kind != discipline.KindNotice {
-			a.newer = append(a.newer, m)
-		}
-	}
-	a.overtaken = err == nil && (len(a.newer) > 0 || !complete)
-	return err
 }
 
 // noteAnswer tells the activity log that the desk spoke last. The fixed error is

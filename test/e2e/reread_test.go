@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/parleydesk/parley/adapters/adaptertest"
+	"github.com/parleydesk/parley/discipline"
+	"github.com/parleydesk/parley/internal/outcome"
+)
+
+// burst posts three requests that get one run, with something between the last two.
+func (s *scene) burst(between func(second said)) (first, second said) {
+	s.Helper()
+	s.configure(policy{top: longBurst})
+	first = s.post(utterance{Text: "@desk here is the sheet", Files: files("x")})
+	second = s.say("@desk what about 40 crates?")
+	between(second)
+	for _, m := range []said{first, second, s.say("@desk by Friday")} {
+		s.await(m, outcome.Deferred, discipline.ReasonBurst)
+	}
+	s.endBurst()
+	return first, second
+}
+
+func (s *scene) burstDrafted() (first, second said, card adaptertest.Post) {
+	s.Helper()
+	s.script(price)
+	first, second = s.burst(func(said) {})
+	return first, second, s.card(s.ops)
+}
+
+// secondLook expects a fresh card with these words and nothing sent, and that approving it sends the draft.
+func (s *scene) secondLook(asked said, words ...string) {
+	s.Helper()
+	fresh := s.card(s.ops)
+	s.has(fresh.Text, words...)
+	s.posted(s.supplier)
+	s.Press(s.ines, s.ops, fresh.ID, "Approve")
+	s.answered(asked)
+	s.posted(s.supplier, priceText)
+}
+
+func TestEveryRequestOfABurstIsReread(t *testing.T) {
+	onEach(t, func(w *world) {
+		w.scene("untouched, it needs one approval", func(s *scene) {
+			first, _, card := s.burstDrafted()
+			s.Press(s.ines, s.ops, card.ID, "Approve")
+			s.answered(first)
+		})
+		w.scene("an edit", func(s *scene) {
+			first, second, card := s.burstDrafted()
+			s.Change(s.supplier, second.id, "@desk what about 900 crates?")
+			s.Press(s.ines, s.ops, card.ID, "Approve")
+			s.secondLook(first, "edited their message", "900 crates")
+		})
+		w.scene("a correction under it", func(s *scene) {
+			first, second, card := s.burstDrafted()
+			s.post(utterance{Under: second.id, Text: "I meant 900"})
+			s.Press(s.ines, s.ops, card.ID, "Approve")
+			s.secondLook(first, "I meant 900")
+		})
+		if w.flatThreads() {
+			w.scene("a correction under it before the burst ended", func(s *scene) {
+				s.script(price)
+				first, _ := s.burst(func(second said) { s.post(utterance{Under: second.id, Text: "I meant 900"}) })
+				s.Press(s.ines, s.ops, s.card(s.ops).ID, "Approve")
+				s.secondLook(first, "I meant 900")
+			})
+		}
+		w.scene("a deletion in downtime withdraws a draft", func(s *scene) {
+			first, second, card := s.burstDrafted()
+			s.settle()
+			s.whileDown(func() { s.Delete(s.supplier, second.id) })
+			s.command("approve " + codeOf(card))
+			s.await(first, outcome.Suppressed, discipline.ReasonWithdrawn)
+			s.posted(s.supplier)
+		})
+		w.scene("a deletion in downtime withdraws a queued answer", func(s *scene) {
+			s.command("hold kestrel")
+			first, second := s.burst(func(said) {})
+			s.await(first, outcome.Deferred, discipline.ReasonHeld)
+			s.whileDown(func() { s.Delete(s.supplier, second.id) })
+			s.command("release kestrel")
+			s.await(first, outcome.Suppressed, discipline.ReasonWithdrawn)
+			s.posted(s.supplier)
+		})
+	})
+}
+
+func TestAQuestionEditedWhileItsAnswerWaits(t *testing.T) {
+	onEach(t, func(w *world) {
+		w.scene("an approved draft comes back", func(s *scene) {
+			asked, card := s.drafted()
+			s.command("hold kestrel")
+			s.Press(s.ines, s.ops, card.ID, "Approve")
+			s.await(asked, outcome.Deferred, discipline.ReasonHeld)
+			s.Change(s.supplier, asked.id, "@desk what do you pay for a drum?")
+			s.command("release kestrel")
+			s.secondLook(asked, "edited their message", "for a drum")
+		})
+		w.scene("a routine answer is left to operators", func(s *scene) {
+			s.command("hold kestrel")
+			edited, kept := s.say(question), s.post(utterance{From: s.bruno, Text: question})
+			s.await(edited, outcome.Responded, "")
+			s.await(kept, outcome.Responded, "")
+			s.exec(`UPDATE outbox SET created = created - interval '1 minute' WHERE channel = $1`, s.supplier.String())
+			s.Change(s.supplier, edited.id, "@desk where is drop-off?")
+			s.command("release kestrel")
+			s.await(edited, outcome.Suppressed, discipline.ReasonReworded)
+			s.answered(kept)
+			s.posted(s.supplier, pickupText)
+			s.has(s.everShown(s.ops), "did not go out", "The question was edited")
+		})
+		w.scene("an answer that goes at once costs no read", func(s *scene) {
+			s.answered(s.say(question))
+			s.did(s.supplier, work{modelCalls: 1, recordReads: 1, posts: 1})
+		})
+	})
+}
