@@ -111,6 +111,16 @@ func addsRate(fact, c *claim) bool {
 	return !limit || c.any(func(it *item) bool { return isRate(it) && !it.subject })
 }
 
+// movesEach reports whether "each" has gone to another of the fact's nouns: "one side of each carton" as "each side of the carton".
+func movesEach(fact, c *claim) bool {
+	each := func(it *item) bool { return it.Kind == token.Word && it.role == lex.Per }
+	eachOf := func(in *claim, key string) bool {
+		return in.any(func(it *item) bool { return each(it) && it.Key == key })
+	}
+	return c.any(func(it *item) bool { return each(it) && fact.has(it.Key) && !eachOf(fact, it.Key) }) &&
+		fact.any(func(it *item) bool { return each(it) && !eachOf(c, it.Key) })
+}
+
 // takesSubjectsPlace reports whether a claim's subject is only an object of the same verb in its fact.
 func takesSubjectsPlace(fact, c *claim) bool {
 	if len(c.items) < 2 || len(fact.items) < 3 || c.asking {

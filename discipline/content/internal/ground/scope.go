@@ -39,8 +39,19 @@ func narrows(fact, c *claim, it *item) bool {
 	case "north", "south", "east", "west":
 		return head.Is(lex.Thing) && c.has(head.Key)
 	}
+	if picksOutAKind(fact, c, it) {
+		return true
+	}
 	return ofOrder && it.Unknown() && (!it.Capital || it.Past) && !verbLast(head) && token.At(fact.tokens, it.at-1).Kind != token.Word ||
 		ofOrder && it.Unknown() && !it.Capital && token.At(fact.tokens, it.at-1).Is(lex.Article)
+}
+
+// picksOutAKind reports whether an unlisted word says which things a standing rule is for: "galvanised brackets go to dock 3".
+// Where a day, an amount or an order number fixes what is meant, such a word only describes it.
+func picksOutAKind(fact, c *claim, it *item) bool {
+	head := token.At(fact.tokens, it.at+1)
+	return it.Unknown() && (!it.Capital || it.at == 0) && !c.asking && !verbLast(it.Token) && head.Kind == token.Word && !head.Capital && c.has(head.Key) &&
+		!head.Is(lex.Event|lex.State|lex.Light) && !fact.any(func(v *item) bool { return isDay(v) || v.IsValue() && v.at < it.at || v.numbersOrder() })
 }
 
 // asked reports whether the request has the word. That verifies nothing, but it settles what the reply is about.
