@@ -19,7 +19,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		fact.done && !c.denied && c.tokens[len(c.tokens)-1].Key == "standing" // 受領しております
 	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
 		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) ||
-		changesMood(fact, c) || negationMoves(fact, c) || addsRate(fact, c) || movesEach(fact, c) || takesSubjectsPlace(fact, c) {
+		changesMood(fact, c) || negationMoves(fact, c) || addsRate(fact, c) || movesEach(fact, c) || addsOnly(fact, c) || takesSubjectsPlace(fact, c) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
 	if !g.keepsRule(fact, c) {
@@ -40,6 +40,8 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		switch it := &fact.items[i]; {
 		case it.Kind == token.Word && (it.Is(lex.Hedge) || it.role == lex.Per):
 			kept = c.has(it.Key)
+		case it.Kind == token.Word && it.Capital && token.At(fact.tokens, it.at-1).Kind == token.Time: // a time zone
+			kept = c.has(it.Key) || !c.any(isTime)
 		case it.role == lex.Per: // 1箱あたり
 			kept = c.any(func(said *item) bool { return said.role == lex.Per })
 		case it.Kind == token.Number && partOf(fact, i, c):
@@ -99,6 +101,10 @@ func recast(fact, c *claim) bool {
 	}
 	if len(fact.items) > 0 && isParty(&fact.items[0]) && c.any(byWord) && !fact.any(byWord) && c.any(func(it *item) bool { return it.subject && it.Key == fact.items[0].Key }) {
 		return true // the doer has become the subject of a passive
+	}
+	if c.party != 0 && fact.party == 0 && !c.asking && len(fact.items) > 0 && fact.any(func(it *item) bool { return isParty(it) && it.role == lex.To && !c.has(it.Key) }) &&
+		c.any(func(it *item) bool { return it.Key == fact.items[0].Key && it.role == lex.To }) {
+		return true // the sender has become the recipient
 	}
 	if hasClass(c.tokens, lex.We|lex.You) && !hasClass(fact.tokens, lex.We|lex.You) && !c.asking && fact.any(func(it *item) bool { return token.At(fact.tokens, it.at+1).Key == "subject" && !c.has(it.Key) }) {
 		return true

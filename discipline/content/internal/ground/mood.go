@@ -91,6 +91,10 @@ func happened(c *claim, verb *item) bool {
 func negationMoves(fact, c *claim) bool {
 	not := slices.IndexFunc(fact.tokens, func(t token.Token) bool { return t.Is(lex.Not) })
 	at := slices.IndexFunc(c.tokens, func(t token.Token) bool { return t.Is(lex.Not | lex.Opposite) })
+	if not == 0 && at > 0 && fact.tokens[0].Key == "no" && c.tokens[at].Key == "no" { // no inspection for defects is not no defects
+		denied := nearest(fact.tokens, 0, 1)
+		return find(c.tokens[:at], denied) >= 0 && find(c.tokens[at:], denied) < 0
+	}
 	if not <= 0 || at < 0 || verbLast(&fact.tokens[not]) {
 		return false
 	}
@@ -109,6 +113,12 @@ func addsRate(fact, c *claim) bool {
 	}
 	limit := fact.any(func(it *item) bool { return it.role == lex.AtMost || it.role == lex.AtLeast }) // holds of each
 	return !limit || c.any(func(it *item) bool { return isRate(it) && !it.subject })
+}
+
+// addsOnly reports whether a claim says "just" of a part of the fact's list.
+func addsOnly(fact, c *claim) bool {
+	at := slices.IndexFunc(c.tokens, func(t token.Token) bool { return t.Key == "just" })
+	return at >= 0 && !token.At(c.tokens, at+1).Past && hasClass(fact.tokens, lex.And) && !hasKey(fact.tokens, "just") && !keepsWords(fact, c, "")
 }
 
 // movesEach reports whether "each" has gone to another of the fact's nouns: "one side of each carton" as "each side of the carton".

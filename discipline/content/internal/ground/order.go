@@ -79,7 +79,7 @@ func pivots(t *token.Token) bool {
 	case "topic", "of":
 		return false
 	}
-	return t.Role != lex.NoRole || t.Is(lex.Not|lex.Particle) && !t.Is(lex.And)
+	return t.Role != lex.NoRole || t.Is(lex.Not|lex.Particle|lex.Because) && !t.Is(lex.And)
 }
 
 // interchangeable reports whether each of two tokens could stand in the other's place, and has not kept its own part.
@@ -88,7 +88,9 @@ func interchangeable(fact, said []token.Token, a, b shared) bool {
 	if !movable(x) || !movable(y) || x.Kind != y.Kind || x.Is(lex.Unit) != y.Is(lex.Unit) && !x.Capital && !y.Capital {
 		return false
 	}
-	name := func(s shared) bool { return isName(fact, s.fact) || isName(said, s.said) }
+	name := func(s shared) bool {
+		return isName(fact, s.fact) || isName(said, s.said) || isParty(&item{Token: &said[s.said]})
+	}
 	if name(a) != name(b) {
 		return false
 	}

@@ -58,6 +58,9 @@ func (g *grounder) keepsConditions(sentence []token.Token) bool {
 				return false
 			}
 		}
+		if !g.keeps(proviso(sentence, i), false) || reports(sentence, i) && !g.mentions(&sentence[i], false) {
+			return false
+		}
 		if sentence[i].Key != "(" {
 			continue
 		}
@@ -70,6 +73,29 @@ func (g *grounder) keepsConditions(sentence []token.Token) bool {
 		}
 	}
 	return true
+}
+
+// proviso gives the whole of a condition that starts at token i and governs what came before it.
+// After "and" or "but", a condition starts a statement of its own.
+func proviso(sentence []token.Token, i int) []token.Token {
+	switch sentence[i].Key {
+	case "if", "unless", "once", "as soon as", "subject to", "providing", "assuming":
+	default:
+		return nil
+	}
+	if before := token.At(sentence, i-1); i == 0 || verbLast(&sentence[i]) || before.Is(lex.And|lex.But) || isSemicolon(before) {
+		return nil
+	}
+	return segments(sentence[i:], func(t *token.Token) bool { return isSemicolon(t) || t.Key == "," || t.Key == "(" })[0]
+}
+
+// reports tells whether token i makes the rest of its sentence only someone's word.
+func reports(sentence []token.Token, i int) bool {
+	switch sentence[i].Key {
+	case "say", "believe", "think", "insist", "argue", "suspect":
+		return i > 0 && i+2 < len(sentence) && finite(sentence[i+1:])
+	}
+	return false
 }
 
 func limits(t *token.Token) bool {

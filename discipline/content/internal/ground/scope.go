@@ -50,7 +50,7 @@ func narrows(fact, c *claim, it *item) bool {
 // Where a day, an amount or an order number fixes what is meant, such a word only describes it.
 func picksOutAKind(fact, c *claim, it *item) bool {
 	head := token.At(fact.tokens, it.at+1)
-	return it.Unknown() && (!it.Capital || it.at == 0) && !c.asking && !verbLast(it.Token) && head.Kind == token.Word && !head.Capital && c.has(head.Key) &&
+	return it.Unknown() && (!it.Capital || it.at == 0 || head.Is(lex.Thing)) && !c.asking && !verbLast(it.Token) && head.Kind == token.Word && !head.Capital && c.has(head.Key) &&
 		!head.Is(lex.Event|lex.State|lex.Light) && !fact.any(func(v *item) bool { return isDay(v) || v.IsValue() && v.at < it.at || v.numbersOrder() })
 }
 
