@@ -190,8 +190,12 @@ func (c *claim) valueBefore(i int) int {
 
 // continueRange reads "8:00-16:00" and "between 8:00 and 16:00" as from and to.
 func (c *claim) continueRange(it *item) {
-	before, between := &c.items[len(c.items)-1], &c.tokens[it.at-1]
-	if before.Kind != it.Kind || before.at != it.at-2 {
+	last, units := len(c.items)-1, 0
+	for ; last > 0 && c.items[last].Is(lex.Unit) && c.items[last].Kind == token.Word; last-- { // between 2 kg and 5 kg
+		units++
+	}
+	before, between := &c.items[last], &c.tokens[it.at-1]
+	if before.Kind != it.Kind || before.at != it.at-2-units || units > 0 && before.role != lex.From {
 		return
 	}
 	if between.Key == "-" || between.Key == "~" || (between.Is(lex.And) || between.Is(lex.After)) && before.role == lex.From {

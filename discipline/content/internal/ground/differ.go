@@ -47,7 +47,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		case it.Kind == token.Number && partOf(fact, i, c):
 			kept = c.any(func(said *item) bool { return said.IsValue() && g.same(said, it) })
 		case narrows(fact, c, it):
-			kept = g.asked(it.Key) && !fact.denied
+			kept = (g.asked(it.Key) || it.Capital && g.mentions(it.Token, false) && len(g.misses) == 0 && g.supported) && !fact.denied || g.named(it.Token)
 		case it.Key == "available" && it.Kind == token.Word: // a date that is only available is not the date
 			kept = c.has(it.Key) || c.has("open") || c.can || c.asking || fact.denied || g.listsAll(fact, c)
 		case state && (isDay(it) || it.label && it.subject), it.IsValue() && (fact.denied || it.subject && strict(it.role)):

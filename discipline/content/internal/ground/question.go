@@ -106,7 +106,8 @@ func continues(question, piece []token.Token) bool {
 // plain reports whether a question or request only seeks information, and so needs no fact.
 func (g *grounder) plain(c *claim) bool {
 	piece := c.tokens
-	if hasClass(piece, lex.Not) || embeds(piece) || goesAhead(c) || hasKey(piece, "either") && hasClass(piece, lex.Convey) {
+	if hasClass(piece, lex.Not) || embeds(piece) || goesAhead(c) || hasKey(piece, "either") && hasClass(piece, lex.Convey) ||
+		hasKey(piece, "only") && hasClass(piece, lex.Request) && !hasClass(piece, lex.Wh) { // it waives the rest
 		return false
 	}
 	unknown, light, helping := 0, true, hasClass(piece, lex.Assist)
@@ -171,6 +172,9 @@ func goesAhead(c *claim) bool {
 
 // asksAfter reports whether a question only seeks the details of some trouble: "could you send a photo of the damage?"
 func asksAfter(c *claim, trouble *item) bool {
+	if trouble.Key == "wrong" { // what is going wrong?
+		return hasClass(c.tokens[:trouble.at], lex.Wh) && trouble.at == len(c.tokens)-1 && !hasClass(c.tokens, lex.We|lex.Done) && !hasKey(c.tokens, "who") && !hasKey(c.tokens, "get")
+	}
 	if trouble.Key != "problem" && trouble.Key != "issue" && trouble.Key != "error" && trouble.Key != "damage" {
 		return false
 	}

@@ -75,18 +75,22 @@ func sameSubject(first, second []token.Token) bool {
 // inHalves reports whether a statement is two, each with a subject of its own, that facts restate apart.
 func (g *grounder) inHalves(tokens []token.Token) bool {
 	parts := pieces(tokens)
-	if len(parts) != 2 || hasClass(tokens, lex.Not|lex.Hedge|lex.But|lex.Because) || hasKey(tokens, "or") {
+	if len(parts) > 6 || hasClass(tokens, lex.Not|lex.Hedge|lex.But|lex.Because) || hasKey(tokens, "or") {
 		return false
 	}
-	var leaning []int
-	for _, half := range parts {
-		if half = bare(half); len(half) == 0 || !g.restated(half) {
-			return false
+	at := 0
+	for _, piece := range parts[:len(parts)-1] {
+		at += len(piece)
+		first, second := bare(tokens[:at]), bare(tokens[at:])
+		if len(first) == 0 || len(second) == 0 || len(parts) > 2 && (!finite(first) || !finite(second) || !hasClass(tokens[at:len(tokens)-len(second)], lex.And)) || !g.restated(first) {
+			continue
 		}
-		leaning = append(leaning, g.leaning...)
+		if leaning := slices.Clone(g.leaning); g.restated(second) {
+			g.leaning = append(leaning, g.leaning...)
+			return true
+		}
 	}
-	g.leaning = leaning
-	return true
+	return false
 }
 
 func (g *grounder) restates(fact, c *claim) bool {
@@ -102,7 +106,7 @@ func (g *grounder) restates(fact, c *claim) bool {
 			if !fact.any(func(known *item) bool { return g.restatesValue(fact, c, it, known) }) {
 				return false
 			}
-		case says(fact, it), idle(c, it):
+		case says(fact, it), idle(c, it), spellsOut(fact, c, it):
 		case it.Is(lex.Light) && !fact.has(it.Key) && mayAdd(fact, c, it.Key):
 			added++
 		default:
@@ -113,12 +117,55 @@ func (g *grounder) restates(fact, c *claim) bool {
 		if known.IsValue() {
 			return !c.any(func(it *item) bool { return it.IsValue() && g.same(it, known) })
 		}
-		return !c.has(known.Key) && !known.Is(lex.Light) && known.Key != "supplier" && (known.Key != "deliver" || !hasKey(c.tokens, "go") || c.any(isDay))
+		return !c.has(known.Key) && !g.understood(fact, c, known) && !known.Is(lex.Light) && known.Key != "supplier" && (known.Key != "deliver" || !hasKey(c.tokens, "go") || c.any(isDay))
 	})
 }
 
+// understood reports whether a restatement may leave out a word of a note's heading: one that only
+// says what sort of note it is, or one that the request or the rest of the reply has already said.
+func (g *grounder) understood(fact, c *claim, word *item) bool {
+	if word.Key == "available" && fact.denied && c.can { // 使用不可 as 使用できません
+		return true
+	}
+	if fact.denied || word.Is(lex.Hedge|lex.State|lex.Loaded) || !hasKey(fact.tokens[word.at:], ":") || hasKey(fact.tokens, ";") {
+		return false
+	}
+	switch word.Key {
+	case "rule", "specification", "document", "format":
+		return true
+	}
+	return g.named(word.Token) || g.mentions(word.Token, true) && c.any(func(it *item) bool {
+		at := find(fact.tokens, it.Token)
+		return at >= 0 && hasKey(fact.tokens[at:], ":") // the claim has a part of the heading itself
+	})
+}
+
+// spellsOut reports whether a word only names what the fact's unit or form already says.
+func spellsOut(fact, c *claim, word *item) bool {
+	in := func(units ...string) bool {
+		return fact.any(func(it *item) bool { return it.measure && slices.Contains(units, it.of) })
+	}
+	switch word.Key {
+	case "weight":
+		return in("kg", "g", "t", "lb") && !fact.has("capacity") && !fact.has("load") && !fact.has("rating")
+	case "temperature":
+		return in("degree")
+	case "rate":
+		return in("percent")
+	case "size":
+		return in("ml", "l")
+	case "away":
+		return in("mile", "km")
+	case "tolerance":
+		return hasKey(fact.tokens, "±")
+	case "any", "if": // a rule is for any case that it describes
+		return fact.has("require") && !fact.denied && (word.at == 0 || verbLast(word.Token) && word.at < len(c.tokens)/2)
+	}
+	return false
+}
+
 func (g *grounder) restatesValue(fact, c *claim, said, known *item) bool {
-	if !known.IsValue() || !g.same(said, known) || !sameRole(said, known, fact) || misled(fact, c, said, known) || !g.agreesWithDate(c, said, known) {
+	if !known.IsValue() || !g.same(said, known) || !sameRole(said, known, fact) && !bothDays(fact, c, said, known) || misled(fact, c, said, known) || !g.agreesWithDate(c, said, known) {
 		return false
 	}
 	if said.measure || known.measure || said.label || known.label || !said.loose && !known.loose {

@@ -131,6 +131,9 @@ func (g *grounder) limit(piece []token.Token) bool {
 	if !hasClass(piece, lex.Not) {
 		return false
 	}
+	if g.beyondTheChat(piece) {
+		return true
+	}
 	paper := hasClass(piece, lex.Info|lex.Generic) || hasKey(piece, "on-record")
 	for i := range piece {
 		t := &piece[i]
@@ -177,6 +180,27 @@ func (g *grounder) limit(piece []token.Token) bool {
 	return paper && token.At(piece, not-1).Is(lex.Perceive) && hasClass(piece[:not], lex.We) && token.At(piece, not+1).Kind == token.Word && !piece[not+1].Past
 }
 
+// beyondTheChat reports whether the desk says only that it cannot do something itself, which decides nothing: "I cannot change dates from this chat".
+func (g *grounder) beyondTheChat(piece []token.Token) bool {
+	piece = bare(piece)
+	at := slices.IndexFunc(piece, func(t token.Token) bool { return t.Key == "by-myself" })
+	if at < 0 || len(piece) > 12 || !hasClass(piece, lex.Can) || piece[0].Key != "i" && !verbLast(&piece[at]) || hasClass(piece, lex.Wh|lex.You|lex.Future|lex.Done|lex.Hedge|lex.State|lex.But|lex.Because) {
+		return false
+	}
+	denials, words := 0, 0
+	for i := range piece {
+		switch t := &piece[i]; {
+		case t.IsValue(), t.Unknown() && t.Capital, t.Past, t.Is(lex.That) && !t.Is(lex.Pronoun), t.Is(lex.Loaded) && t.Key != "change" && t.Key != "cancel" && t.Key != "approve":
+			return false
+		case t.Is(lex.Not):
+			denials++
+		case meaningful(t) && i != at:
+			words++
+		}
+	}
+	return denials == 1 && words <= 3
+}
+
 // specifies reports whether word i only says which information is meant: "the customs form", "a date for the trial".
 func specifies(piece []token.Token, i int) bool {
 	before, next := token.At(piece, i-1), token.At(piece, i+1)
@@ -211,6 +235,7 @@ func promise(piece []token.Token, asking bool) *token.Token {
 		case asking && (verb.Is(lex.Help|lex.Assist) || verb.Kind == token.Stop && hasClass(piece, lex.Assist)):
 		case asking, verbLast(t), (next.Is(lex.Future) || token.At(piece, i+2).Is(lex.Future)) && (!verb.Is(lex.Loose) || !verb.Is(lex.Help)):
 			return t
+		case next.Is(lex.Can) && token.At(piece, i+2).Is(lex.Not): // it still needs a fact
 		case next.Is(lex.Can) && (verb.IsValue() || !verb.Is(lex.Loose|lex.Event)), t.Is(lex.Future):
 			return t
 		}

@@ -73,7 +73,7 @@ func sameRole(said, known *item, fact *claim) bool {
 		if a >= lex.AtMost && b >= lex.AtMost || said.Kind == token.Code && max(a, b) >= lex.AtMost && !said.label { // 5ppm reads as a code
 			return false
 		}
-		if (a == lex.Per || b == lex.Per) && said.Kind == token.Word && said.subject && known.subject && !fact.any(isAmount) {
+		if (a == lex.Per || b == lex.Per) && said.Kind == token.Word && said.subject && known.subject && (!fact.any(isAmount) || a == lex.Per && limitsOne(fact, known)) {
 			return true // "labels must show" is said of each
 		}
 		return !relative(a) && !relative(b) && (a != lex.From || b != lex.To) && (a != lex.To || b != lex.From)
@@ -81,6 +81,8 @@ func sameRole(said, known *item, fact *claim) bool {
 		return true // 800kgまで
 	case isDay(said) && !fact.has("change") && (spans(said, known) || spans(known, said)):
 		return true
+	case a == lex.By && b == lex.NoRole && isDay(said) && hasKey(fact.tokens, "due") && (fact.has("survey") || hasClass(fact.tokens, lex.Info)) && !hasClass(fact.tokens, lex.Thing):
+		return true // a paper is due by its day, whereas goods come on theirs
 	case b == lex.NoRole && said.Kind == token.Time: // a meeting at ten is one from ten
 		return a == lex.About || a == lex.From && (fact.has("meet") || fact.has("audit") || fact.has("start"))
 	case a == lex.NoRole && said.lead == "close" && said.Kind == token.Time:
@@ -89,6 +91,29 @@ func sameRole(said, known *item, fact *claim) bool {
 		return b == lex.From && said.Kind == token.Time || b == lex.To && fact.has("change")
 	}
 	return a == lex.To && b == lex.NoRole && said.Kind == token.Number && !said.measure || said.Kind != token.Number && (a == lex.By && b == lex.To && !fact.has("change") || a == lex.To && b == lex.By)
+}
+
+// limitsOne reports whether a fact sets a limit on one thing, and so on each: "carton weight limit: 15 kg".
+func limitsOne(fact *claim, thing *item) bool {
+	return thing.at <= 1 && thing.Is(lex.Thing) && !hasKey(fact.tokens, "total") && !hasKey(fact.tokens, "in total") && !hasKey(fact.tokens, "altogether") &&
+		!fact.any(func(it *item) bool {
+			return it.role == lex.Per || isAmount(it) && (it.role != lex.AtMost || !it.measure)
+		})
+}
+
+// bothDays reports whether a claim lists the two days that make up the fact's period: "18-19 March" as "18 and 19 March".
+func bothDays(fact, c *claim, said, known *item) bool {
+	if said.Kind != token.Date || said.role != lex.NoRole || known.role != lex.From && known.role != lex.To || fact.has("change") || hasKey(c.tokens, "or") || hasKey(fact.tokens, "between") {
+		return false
+	}
+	step := 1
+	if known.role == lex.To {
+		step = -1
+	}
+	otherEnd := func(it *item) bool {
+		return it.Kind == token.Date && it.Day.Month == known.Day.Month && int(it.Day.Day) == int(known.Day.Day)+step
+	}
+	return fact.any(func(it *item) bool { return otherEnd(it) && it.role != lex.NoRole && it.role != known.role }) && c.any(otherEnd)
 }
 
 // spans reports whether one day is an end of a period, and the other the day on which it starts or finishes.
@@ -117,7 +142,7 @@ func sameThing(said, known *item) bool {
 func (g *grounder) holds(fact *claim, c *claim, said *item) *item {
 	for i := range fact.items {
 		known := &fact.items[i]
-		if known.IsValue() && g.same(said, known) && sameRole(said, known, fact) && sameThing(said, known) && !misled(fact, c, said, known) && g.agreesWithDate(c, said, known) && !unbounds(fact, said) {
+		if known.IsValue() && g.same(said, known) && (sameRole(said, known, fact) || bothDays(fact, c, said, known)) && sameThing(said, known) && !misled(fact, c, said, known) && g.agreesWithDate(c, said, known) && !unbounds(fact, said) {
 			return known
 		}
 	}
