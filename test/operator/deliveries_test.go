@@ -3,6 +3,7 @@ package operator_test
 import (
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -134,6 +135,15 @@ func TestTheDeliveryAPI(t *testing.T) {
 			l.order("release {id}")
 			l.reaches(held.ID, "suppressed")
 			l.sent()
+		}},
+		scene{name: "a full backlog refuses only what is new", dispatchers: erp, play: func(l *lane) {
+			l.order("hold {id}")
+			for i := range 200 {
+				l.deliver("k"+strconv.Itoa(i), vouched, http.StatusAccepted, "queued")
+			}
+			l.deliver("over", vouched, http.StatusTooManyRequests, "backlog")
+			l.deliver("over", vouched, http.StatusTooManyRequests, "backlog")
+			l.deliver("k0", vouched, http.StatusOK, "queued")
 		}},
 		scene{name: "an expired grant", dispatchers: until("2020-01-01"), play: func(l *lane) {
 			l.deliver("k1", vouched, http.StatusForbidden, "grant_expired")
