@@ -39,7 +39,7 @@ func TestDeskReplies(t *testing.T) {
 		}
 	}
 	t.Logf("sent %v of %v", sent, total)
-	for group, floor := range map[string]int{"en send": 74, "ja send": 36} {
+	for group, floor := range map[string]int{"en send": 137, "ja send": 63} {
 		if sent[group] < floor {
 			t.Errorf("%s: %d are sent, fewer than %d", group, sent[group], floor)
 		}

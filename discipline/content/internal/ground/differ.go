@@ -19,7 +19,7 @@ func (g *grounder) differs(fact, c *claim, depth int) *Miss {
 		fact.done && !c.denied && c.tokens[len(c.tokens)-1].Key == "standing" // 受領しております
 	if fact.done != c.done && !timeless || fact.party != 0 && c.party != 0 && fact.party != c.party && !c.asking ||
 		fact.owner != "" && c.owner != "" && fact.owner != c.owner || recast(fact, c) || standsIn(fact, c) || rejoined(fact, c) || g.addsHistory(fact, c) ||
-		changesMood(fact, c) || negationMoves(fact, c) || addsRate(fact, c) || movesEach(fact, c) || addsOnly(fact, c) || takesSubjectsPlace(fact, c) {
+		changesMood(fact, c) || negationMoves(fact, c) || addsRate(fact, c) || movesEach(fact, c) || addsOnly(fact, c) || changesOwner(fact, c) || takesSubjectsPlace(fact, c) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
 	if !g.keepsRule(fact, c) {

@@ -33,6 +33,12 @@ func (g *grounder) fits(r row, c *claim) *Miss {
 	if g.addsHistory(&used[0].value, c) || possesses(c) && slices.ContainsFunc(r, func(f field) bool { return hasClass(f.label, lex.Order) }) {
 		return g.missAll(Altered, c.tokens, depth)
 	}
+	rated := func(f field) bool {
+		return f.role == lex.Per || hasKey(f.value.tokens, "/") || f.value.any(isRate) || hasKey(f.label, "unit")
+	}
+	if addsRate(&used[0].value, c) && used[0].role < lex.AtMost && !slices.ContainsFunc(r, rated) && !c.any(func(it *item) bool { return isRate(it) && it.subject }) {
+		return g.missAll(Altered, c.tokens, depth)
+	}
 	noun := ""
 	for i := range c.items {
 		it := &c.items[i]
@@ -85,6 +91,8 @@ func presents(c *claim, word *item) bool {
 		return token.At(c.tokens, word.at+1).Kind != token.Number || token.At(c.tokens, word.at+2).Unknown()
 	case c.asking:
 		return true
+	case word.Is(lex.Assent) && token.At(c.tokens, word.at-1).Key == "be": // you should be fine
+		return false
 	case token.At(c.tokens, word.at-1).Is(lex.We):
 		return !word.Is(lex.Polite)
 	}

@@ -68,10 +68,11 @@ func obliges(fact *claim) bool {
 
 // pending reports whether the verb at i is only planned, required or expected.
 func pending(tokens []token.Token, i int) bool {
-	for i--; token.At(tokens, i).Key == "be" || token.At(tokens, i).Key == "been" || token.At(tokens, i).Key == "have"; i-- {
+	t := token.At(tokens, i-1)
+	if t.Key == "be" || t.Key == "been" || t.Key == "have" {
+		return pending(tokens, i-1)
 	}
-	t := token.At(tokens, i)
-	return t.Is(lex.Future|lex.Can) || t.Key == "to" || t.Key == "require" || t.Key == "should" || t.Key == "being"
+	return tokens[i].Key == "be" && meaningful(t) || t.Is(lex.Future|lex.Can) || t.Key == "to" || t.Key == "require" || t.Key == "should" || t.Key == "being"
 }
 
 // happened reports whether a past form says that something has been done. With a day, "is shipped on 3 May" only gives a plan.
@@ -105,9 +106,10 @@ func negationMoves(fact, c *claim) bool {
 	return (hasClass(fact.tokens[:not], lex.Wh) || fact.tokens[not].Key == "without") && nearest(c.tokens, at, 1).Key != denied.Key
 }
 
+func isRate(it *item) bool { return it.role == lex.Per }
+
 // addsRate reports whether a claim makes a rate of a fact's total: "48 racks on 2 pallets" as "48 racks per pallet".
 func addsRate(fact, c *claim) bool {
-	isRate := func(it *item) bool { return it.role == lex.Per }
 	if !c.any(isAmount) || !c.any(isRate) || fact.any(isRate) {
 		return false
 	}
@@ -115,10 +117,26 @@ func addsRate(fact, c *claim) bool {
 	return !limit || c.any(func(it *item) bool { return isRate(it) && !it.subject })
 }
 
-// addsOnly reports whether a claim says "just" of a part of the fact's list.
+// changesOwner reports whether what is "ours" in the fact is "yours" in the claim, or the reverse. An order is both sides'.
+func changesOwner(fact, c *claim) bool {
+	owner := func(in *claim, it *item) string {
+		if key := token.At(in.tokens, it.at-1).Key; (key == "our" || key == "your") && !it.Is(lex.Order|lex.Event|lex.Info) {
+			return key
+		}
+		return ""
+	}
+	return c.any(func(said *item) bool {
+		whose := owner(c, said)
+		return whose != "" && fact.any(func(known *item) bool { return known.Key == said.Key && owner(fact, known) != "" }) &&
+			!fact.any(func(known *item) bool { return known.Key == said.Key && owner(fact, known) == whose })
+	})
+}
+
+// addsOnly reports whether a claim says "just" of a part of what the fact names.
 func addsOnly(fact, c *claim) bool {
 	at := slices.IndexFunc(c.tokens, func(t token.Token) bool { return t.Key == "just" })
-	return at >= 0 && !token.At(c.tokens, at+1).Past && hasClass(fact.tokens, lex.And) && !hasKey(fact.tokens, "just") && !keepsWords(fact, c, "")
+	return at >= 0 && !token.At(c.tokens, at+1).Past && (hasClass(fact.tokens, lex.And) || fact.has("all") || fact.has("whole") || fact.has("entire")) &&
+		!hasKey(fact.tokens, "just") && !keepsWords(fact, c, "")
 }
 
 // movesEach reports whether "each" has gone to another of the fact's nouns: "one side of each carton" as "each side of the carton".

@@ -27,7 +27,7 @@ func (g *grounder) rearranged(fact, said []token.Token) bool {
 	} else if transposed(fact, said) {
 		return true
 	}
-	return crossed(fact, said) || miscast(fact, said) || miscast(said, fact)
+	return crossed(fact, said) || takesOn(fact, said) || miscast(fact, said) || miscast(said, fact)
 }
 
 // shared is a token that the fact and the statement each have once, with its place in both.
@@ -165,7 +165,18 @@ func miscast(passive, active []token.Token) bool {
 	return false
 }
 
-func endsEntry(t *token.Token) bool { return t.Key == ";" || t.Key == "," || t.Is(lex.And) }
+// takesOn reports whether a statement about what the desk does takes in an entry that the fact gives to another party.
+func takesOn(fact, said []token.Token) bool {
+	return hasClass(said, lex.We) && slices.ContainsFunc(segments(fact, endsEntry), func(entry []token.Token) bool {
+		at := slices.IndexFunc(entry, func(t token.Token) bool { return t.Key == "carrier" || t.Key == "supplier" })
+		return at >= 0 && token.At(entry, at+1).Key == "subject" && find(said, &entry[at]) < 0 && !hasClass(said, lex.You) &&
+			slices.ContainsFunc(entry, func(t token.Token) bool { return meaningful(&t) && only(fact, &t) >= 0 && find(said, &t) >= 0 })
+	})
+}
+
+func endsEntry(t *token.Token) bool {
+	return t.Key == ";" || t.Key == "," || t.Is(lex.And)
+}
 
 // crossed reports whether a statement gives one entry of a fact the value of another like it: "resin 70%, hardener 30%" as "30% resin".
 func crossed(fact, said []token.Token) bool {
@@ -205,7 +216,7 @@ func exchanged(fact []token.Token, entries, pieces [][]token.Token) bool {
 		var from uint64
 		for e, entry := range entries[:min(len(entries), 64)] {
 			if !slices.ContainsFunc(entry, func(t token.Token) bool {
-				return t.IsValue() || t.Is(lex.Verb|lex.Event) || t.Key == ":" || t.Key == "="
+				return t.IsValue() || t.Is(lex.Verb|lex.Event) || t.Key == ":" || t.Key == "=" || len(entry) > 2 && meaningful(&t) && only(fact, &t) < 0
 			}) {
 				continue // only a member of a list, which may come in any order
 			}
@@ -230,7 +241,7 @@ func answers(entry []token.Token, i int) bool {
 	if hasKey(entry, ":") {
 		return hasKey(entry[:i], ":") && meaningful(&entry[i]) && !entry[i].Is(lex.Unit)
 	}
-	return entry[i].IsValue()
+	return entry[i].IsValue() || entry[i].Unknown() && token.At(entry, i-1).Key == "topic" // 担当は桐生
 }
 
 // labelledIn reports whether an entry has words of its own to say what it is about, and whether the piece uses any.
@@ -265,7 +276,7 @@ func displaces(own []token.Token, v int, other, piece []token.Token) bool {
 
 // parallel reports whether two fields' labels are alike but for one word, as "port of loading" and "port of discharge" are.
 func parallel(a, b []token.Token) bool {
-	colon := func(t token.Token) bool { return t.Key == ":" }
+	colon := func(t token.Token) bool { return t.Key == ":" || t.Key == "topic" }
 	i, j := slices.IndexFunc(a, colon), slices.IndexFunc(b, colon)
 	return i > 0 && i == j && slices.ContainsFunc(a[:i], func(t token.Token) bool { return meaningful(&t) && find(b[:j], &t) >= 0 })
 }

@@ -118,6 +118,8 @@ func (g *grounder) plain(c *claim) bool {
 			if !which && !g.echoes(it) && (!helping || !idleToday(it.Token)) {
 				return false
 			}
+		case (it.role == lex.Before || it.role == lex.Following) && g.cites(it.Token) && !hasClass(piece, lex.Wh) && hasClass(piece, lex.Convey):
+			return false // it repeats a fact's rule of when a paper is wanted, so it must agree with it
 		case it.Key == "more" && (helping || hasClass(piece, lex.Inform)):
 		case asksAfter(c, it):
 		case it.Is(lex.Loaded), it.Is(lex.Yes|lex.Foreign) && !it.Is(lex.Polite):

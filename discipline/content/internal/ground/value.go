@@ -68,6 +68,8 @@ func sameRole(said, known *item, fact *claim) bool {
 		return true
 	case said.Kind == token.Word && verbLast(said.Token) && verbLast(known.Token) && (a == lex.From || b == lex.From):
 		return false // only the origin has a particle of its own, so any other is the destination
+	case said.label && a == lex.From && verbLast(&fact.tokens[len(fact.tokens)-1]): // ロット7以降
+		return false
 	case said.Kind == token.Word || said.Kind >= token.Code || said.label || known.label:
 		relative := func(r lex.Role) bool { return r == lex.Before || r == lex.Following || r == lex.Per }
 		if a >= lex.AtMost && b >= lex.AtMost || said.Kind == token.Code && max(a, b) >= lex.AtMost && !said.label { // 5ppm reads as a code

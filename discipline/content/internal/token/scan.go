@@ -228,6 +228,9 @@ func (s *scanner) mark(i int, r rune, size int) int {
 			s.emit(Word, "per", i, end)
 			s.last().Class, s.last().Role = lexicon.Function, lexicon.Per
 		}
+		if before == ' ' && after == ' ' && s.last().Unknown() { // it parts the entries of a note
+			return s.emit(Pause, ",", i, end)
+		}
 		return end
 	case '>':
 		if before == '\n' { // a quotation
