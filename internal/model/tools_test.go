@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	openai "github.com/sashabaranov/go-openai"
 )
@@ -94,4 +96,17 @@ func TestReasoningGoesBackWithAToolCall(t *testing.T) {
 	if len(messages) != 2 || messages[0].Role != "assistant" || messages[0].ReasoningContent != "why" || messages[1].ToolCallID != "c1" {
 		t.Errorf("got %+v", messages)
 	}
+}
+
+func TestAToolThatIgnoresItsDeadlineFails(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		for takes, want := range map[time.Duration]string{29 * time.Second: `{"facts":[]}`, 31 * time.Second: toolFailed} {
+			tools := stock(func(string) ([]Fact, error) { time.Sleep(takes); return []Fact{}, nil })
+			if got := callTool(t.Context(), tools, openai.FunctionCall{Name: "stock"}); got != want {
+				t.Errorf("a tool that takes %s gave %s, want %s", takes, got, want)
+			}
+		}
+		time.Sleep(time.Minute) // the abandoned call ends
+	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parleydesk/parley/internal/desktest"
 	"github.com/parleydesk/parley/internal/fakes/slackfake"
+	"github.com/parleydesk/parley/internal/pgtest"
 )
 
 type response struct {
@@ -150,4 +151,24 @@ func TestTheDeliveryAPI(t *testing.T) {
 			l.sent()
 		}},
 	)
+}
+
+func TestADeliveryRefusedWithoutPostgresCanBeRepeated(t *testing.T) {
+	t.Parallel()
+	const body = `{"to": "{channel}", "text": "` + pickup + `", "cites": ["{id}-gate"]}`
+	postgres := pgtest.Own(t)
+	erp := []string{"name: {id}, token: " + token("{id}") + ", purpose: order news, expires: 2099-12-31, destinations: [{channel}]"}
+	stage{chat: slackfake.New(t), database: postgres.URL()}.run(t, scene{name: "with the same key", dispatchers: erp, facts: gate, play: func(l *lane) {
+		postgres.Stop()
+		l.deliver("k1", body, http.StatusServiceUnavailable, "unavailable")
+		postgres.Start()
+		l.site.DB.Reset()
+		var repeat response
+		desktest.Eventually(l, "the repeat is taken", func() bool {
+			repeat = l.call(l.id, "", "k1", body)
+			return repeat.code != http.StatusServiceUnavailable
+		})
+		l.reaches(repeat.ID, "delivered")
+		l.sent(pickup)
+	}})
 }

@@ -55,6 +55,7 @@ type scene struct {
 type stage struct {
 	chat
 	policy, model string
+	database      string     // empty: a fresh one
 	tools         []bot.Tool // with these the desk is opened as an embedder would
 
 	site  *desktest.Site
@@ -94,7 +95,7 @@ func (s stage) run(t *testing.T, scenes ...scene) {
 	for key, entries := range lists {
 		s.yaml += key + ":\n" + strings.Join(entries, "\n") + "\n"
 	}
-	s.site = desktest.New(t, desktest.Options{Connections: []desktest.Connection{s.chat}, Policy: s.yaml, Model: s.model, Facts: facts})
+	s.site = desktest.New(t, desktest.Options{Connections: []desktest.Connection{s.chat}, Policy: s.yaml, Model: s.model, Facts: facts, DatabaseURL: s.database})
 	s.site.Model.Respond(func(call modelfake.Call) modelfake.Reply {
 		if name := laneInPrompt.FindStringSubmatch(call.User); name != nil && call.Kind == modelfake.Answer {
 			return lanes[name[1]].answer(call)
