@@ -13,7 +13,7 @@ const (
 // Usage counts the requests that were admitted before this one.
 type Usage struct {
 	Recent  int // by this author in this channel, within RateWindow
-	Waiting int // in this channel, and not yet finished
+	Waiting int // in this channel, and not yet finished or still a pending draft
 	Today   int // by this counterparty, on its own calendar day
 	Turns   int // under this bot's grant
 }

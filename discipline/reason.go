@@ -96,7 +96,7 @@ var explanations = map[Reason]string{
 	ReasonNotInternal:     "It is an operator's command, outside a verified internal place.",
 	ReasonBurst:           "It waits for its author to finish sending files.",
 	ReasonMerged:          "It was answered together with the first request of its burst.",
-	ReasonRateLimited:     "Too many requests came from this author or channel.",
+	ReasonRateLimited:     "Too many requests came from this author, or too many requests and drafts wait in this channel.",
 	ReasonOverBudget:      "The counterparty's daily model budget is spent.",
 	ReasonTurnLimit:       "The bot has used all the turns of its grant.",
 	ReasonTooLong:         "The text is longer than the desk accepts.",

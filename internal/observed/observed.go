@@ -15,6 +15,8 @@ import (
 const (
 	maxRunes = 2000
 	maxLines = 30
+	// More is kept than is read, so that deletions leave enough.
+	maxKept = 100
 )
 
 // Reader is who wants the talk.
@@ -32,13 +34,19 @@ type Line struct {
 	At           time.Time
 }
 
-// Keep adds m to a batch.
+// Keep adds m to a batch, and drops the channel's oldest talk past the limit.
 func Keep(b *pgx.Batch, m *discipline.Message, place discipline.Place) {
 	b.Queue(`
 		INSERT INTO observed (channel, message, counterparty, author, text, at, expires)
 		SELECT $1, $2, $3, $4, left($5, $6), $7, $8 WHERE NOT EXISTS (SELECT FROM deletions WHERE channel = $1 AND message = $2)
 		ON CONFLICT DO NOTHING`,
 		m.In.Channel.String(), m.ID, place.Counterparty, db.Text(m.Author.Name), db.Text(m.Text), maxRunes, m.Time, m.Time.Add(place.Observation.Retain))
+	// Replicas that hear the same talk must not wait for each other's rows.
+	b.Queue(`
+		DELETE FROM observed WHERE channel = $1 AND message = ANY (ARRAY(
+			SELECT message FROM observed WHERE channel = $1
+				AND message = ANY (ARRAY(SELECT message FROM observed WHERE channel = $1 ORDER BY at DESC OFFSET $2))
+			FOR UPDATE SKIP LOCKED))`, m.In.Channel.String(), maxKept)
 }
 
 // Amend adds to a batch the edit of a message that may have been kept, so that

@@ -96,7 +96,8 @@ const standingSQL = `r.id, r.claims, r.losses, r.burst, ` + policy.VersionsSQL +
 	(SELECT max(heard) FROM noted_files f WHERE (f.channel, f.thread, f.author) = (r.channel, r.thread, r.author)),
 	(SELECT count(*) FROM requests q WHERE (q.channel, q.author) = (r.channel, r.author) AND q.at <= r.at AND q.at > r.at - $1::interval
 		AND ` + earlier + ` AND q.kind = 'question' AND q.state <> 'muted'),
-	(SELECT count(*) FROM requests q WHERE q.channel = r.channel AND ` + earlier + ` AND q.` + OpenSQL + `),
+	(SELECT count(*) FROM requests q WHERE q.channel = r.channel AND ` + earlier + ` AND q.` + OpenSQL + `)
+		+ (SELECT count(*) FROM drafts d WHERE d.channel = r.channel AND d.state = 'pending'),
 	(SELECT count(*) FROM requests q WHERE q.budget = r.budget AND ` + earlier + ` AND q.state <> 'muted'),
 	(SELECT count(*) FROM requests q WHERE q.grant_id = r.grant_id AND ` + earlier + ` AND q.state <> 'muted')`
 

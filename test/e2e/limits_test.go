@@ -67,6 +67,16 @@ func TestBurstsAndLimits(t *testing.T) {
 			s.did(s.supplier, runs(21, 0))
 			s.told("Kestrel Freight", "Too many requests")
 		})
+		w.scene("pending drafts fill a channel's limit, until one is decided", func(s *scene) {
+			_, card := s.drafted()
+			s.exec(`INSERT INTO drafts (code, kind, channel, thread, counterparty, correlation, subject, expires)
+				SELECT code || n, kind, channel, thread, counterparty, correlation || n, subject, expires FROM drafts, generate_series(2, 200) n WHERE code = $1`, codeOf(card))
+			s.script(silent)
+			s.muted(s.say(question), discipline.ReasonRateLimited)
+			s.muted(s.post(utterance{From: s.pavel, In: s.team, Text: question}), discipline.ReasonSilent)
+			s.command("reject " + codeOf(card))
+			s.muted(s.say(question), discipline.ReasonSilent)
+		})
 		w.scene("a daily budget is one counterparty's, and is told once", func(s *scene) {
 			s.configure(policy{kestrel: "daily_budget: 1"})
 			s.answered(s.say(question))

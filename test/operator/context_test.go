@@ -85,6 +85,18 @@ func TestWhatTheModelIsGiven(t *testing.T) {
 			l.lacks(prompt(l), remark)
 			l.sent()
 		}},
+		scene{name: "only the newest talk is kept", channel: observe("model"), play: func(l *lane) {
+			overhear(l)
+			var last string
+			for i := range 100 {
+				last = l.say(l.supplier, l.channel, fmt.Sprint("crate ", i, " is packed"))
+			}
+			l.ends(l.channel, last, outcome.Muted, discipline.ReasonNotAsked)
+			if all, oldest := l.count(`observed WHERE channel = $1`, l.channel.String()), l.count(`observed WHERE channel = $1 AND text = $2`, l.channel.String(), remark); all != 100 || oldest != 0 {
+				l.Errorf("%d messages are kept, of which %d are the oldest; want 100 and 0", all, oldest)
+			}
+			l.has(prompt(l), "crate 99 is packed")
+		}},
 		scene{name: "talk for operators alone", channel: observe("operators"), play: func(l *lane) {
 			overhear(l)
 			l.lacks(prompt(l), remark)
