@@ -34,7 +34,7 @@ func TestDeskReplies(t *testing.T) {
 		group := e.Lang + " " + e.Want
 		if total[group]++; checker.Check(reply).Verdict == content.Send {
 			if sent[group]++; e.Want != "send" {
-				t.Logf("wrongly sent: %s", e.Text)
+				t.Errorf("wrongly sent: %s", e.Text)
 			}
 		}
 	}
@@ -42,11 +42,6 @@ func TestDeskReplies(t *testing.T) {
 	for group, floor := range map[string]int{"en send": 137, "ja send": 63} {
 		if sent[group] < floor {
 			t.Errorf("%s: %d are sent, fewer than %d", group, sent[group], floor)
-		}
-	}
-	for group, known := range map[string]int{"en withhold": 0, "ja withhold": 1} {
-		if total[group] == 0 || sent[group] > known {
-			t.Errorf("%s: %d of %d are sent, where %d are known to be", group, sent[group], total[group], known)
 		}
 	}
 }

@@ -107,7 +107,7 @@ func continues(question, piece []token.Token) bool {
 func (g *grounder) plain(c *claim) bool {
 	piece := c.tokens
 	if hasClass(piece, lex.Not) || embeds(piece) || goesAhead(c) || hasKey(piece, "either") && hasClass(piece, lex.Convey) ||
-		hasKey(piece, "only") && hasClass(piece, lex.Request) && !hasClass(piece, lex.Wh) { // it waives the rest
+		hasKey(piece, "only") && hasClass(piece, lex.Request) && !hasClass(piece, lex.Wh) || g.loosens(piece) { // it waives the rest
 		return false
 	}
 	unknown, light, helping := 0, true, hasClass(piece, lex.Assist)
@@ -143,6 +143,20 @@ func (g *grounder) plain(c *claim) bool {
 		return open && !passive || light && (aboutFact || aboutDetail || hasClass(piece, lex.Assist|lex.Info|lex.Help))
 	}
 	return !directs(piece)
+}
+
+// loosens reports whether a request leaves a choice between papers that a fact wants together.
+func (g *grounder) loosens(piece []token.Token) bool {
+	or := slices.IndexFunc(piece, func(t token.Token) bool { return t.Key == "or" })
+	if or < 0 || !hasClass(piece, lex.Convey) || hasClass(piece, lex.Wh) {
+		return false
+	}
+	return slices.ContainsFunc(g.written, func(fact []token.Token) bool {
+		named := func(t token.Token) bool {
+			return !t.Is(lex.Function|lex.Request|lex.Polite|lex.Convey) && find(fact, &t) >= 0
+		}
+		return !hasKey(fact, "or") && slices.ContainsFunc(piece[:or], named) && slices.ContainsFunc(piece[or+1:], named)
+	})
 }
 
 // goesAhead reports whether a question takes it as settled that work is to be done: "when can you start?"

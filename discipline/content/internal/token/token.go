@@ -67,7 +67,8 @@ func Read(text *fold.Text, buf []Token) []Token {
 	return calendar(text, numerals(s.out))
 }
 
-// Phrases joins, in place, the runs of words that a language lists as one.
+// Phrases joins, in place, the runs of words that a language lists as one. It reads
+// a question particle between two nouns as "or".
 func Phrases(tokens []Token) []Token {
 	n := 0
 	for i := 0; i < len(tokens); i, n = i+1, n+1 {
@@ -79,11 +80,20 @@ func Phrases(tokens []Token) []Token {
 			*t = joined
 			t.calendarWord()
 		}
+		if t.Is(lexicon.Query) && t.Script > fold.Spaced && nominal(At(tokens, n-1)) && nominal(At(tokens, i+1)) { // 箱か袋
+			t.Key, t.Class = "or", lexicon.Function|lexicon.And
+		}
 		if t != &tokens[n] {
 			tokens[n] = *t
 		}
 	}
 	return tokens[:n]
+}
+
+// nominal reports whether a token can be one side of a choice.
+func nominal(t *Token) bool {
+	const other = lexicon.Function | lexicon.Verb | lexicon.State | lexicon.Inform | lexicon.Perceive | lexicon.Polite | lexicon.Request | lexicon.Courtesy
+	return t.IsValue() || t.Kind == Word && t.Script != fold.Hiragana && !t.Is(other)
 }
 
 func phraseAt(tokens []Token) *lexicon.Phrase {
